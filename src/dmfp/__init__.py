@@ -1,0 +1,43 @@
+"""The posterior of an MDP's values, by sampling and by dynamic mean field programming."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from dmfp.api.compare import compare as compare
+    from dmfp.api.expected_max import expected_max as expected_max
+    from dmfp.api.iterates import iterates as iterates
+    from dmfp.api.models import MDP as MDP
+    from dmfp.api.models import Belief as Belief
+    from dmfp.api.posterior import posterior as posterior
+    from dmfp.api.solve import solve as solve
+    from dmfp.errors import ConvergenceError as ConvergenceError
+    from dmfp.errors import InputError as InputError
+    from dmfp.errors import NeverEndsError as NeverEndsError
+
+__version__ = "0.1.0"
+
+# Loaded on first use, so that a workflow job imports only the code that it runs.
+_HOMES = {
+    "MDP": "api.models",
+    "Belief": "api.models",
+    "solve": "api.solve",
+    "posterior": "api.posterior",
+    "iterates": "api.iterates",
+    "compare": "api.compare",
+    "expected_max": "api.expected_max",
+    "InputError": "errors",
+    "NeverEndsError": "errors",
+    "ConvergenceError": "errors",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'dmfp' has no attribute {name!r}")
+    return getattr(import_module(f"dmfp.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

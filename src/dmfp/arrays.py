@@ -1,0 +1,74 @@
+"""Array types, and the checks that turn arguments into arrays and numbers."""
+
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from dmfp.errors import InputError
+
+# The names say what an array holds; NumPy's own types lose that in arithmetic.
+Floats = NDArray[Any]
+Integers = NDArray[Any]
+Booleans = Any
+
+
+def as_floats(name: str, values: ArrayLike) -> Floats:
+    """A private float64 copy, so that later edits by the caller change nothing."""
+    try:
+        if np.iscomplexobj(values):
+            raise TypeError("it is complex")
+        return np.array(values, dtype=float, order="C")
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must be an array of real numbers: {error}") from None
+
+
+def broadcast(name: str, values: NDArray[Any], shape: tuple[int, ...]) -> NDArray[Any]:
+    """Accept a scalar or the exact shape; a lone axis could mean states or actions."""
+    if values.ndim not in (0, len(shape)) or any(
+        have not in (1, want) for have, want in zip(values.shape, shape, strict=False)
+    ):
+        raise InputError(f"{name} has shape {values.shape}; expected a scalar or {shape}")
+    return np.broadcast_to(values, shape)
+
+
+def require(name: str, values: NDArray[Any], valid: Booleans, rule: str) -> None:
+    """Name the first entry of `values` that is not `valid`."""
+    if not valid.all():
+        index = np.unravel_index(np.argmin(valid), valid.shape)
+        place = f"[{', '.join(map(str, index))}]" if index else ""
+        raise InputError(f"{name}{place} is {values[index]}; it must be {rule}")
+
+
+def require_nonnegative(name: str, values: Floats) -> None:
+    if values.size and not (values.min() >= 0 and values.max() < np.inf):
+        require(name, values, np.isfinite(values) & (values >= 0), "finite and not negative")
+
+
+def as_count(name: str, value: object, least: int = 0) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise InputError(f"{name} is {value!r}; it must be a whole number, at least {least}")
+    return int(value)
+
+
+def as_number(name: str, value: object, least: float = 0.0, most: float = np.inf) -> float:
+    number = float(value) if isinstance(value, Real) and not isinstance(value, bool) else np.nan
+    if not (least <= number <= most and np.isfinite(number)):
+        span = f"from {least:g} to {most:g}" if most < np.inf else f"of at least {least:g}"
+        raise InputError(f"{name} is {value!r}; it must be a finite number {span}")
+    return number
+
+
+def action_major(shape: tuple[int, ...], dtype: Any = float) -> NDArray[Any]:
+    """An empty array [..., action] whose last axis is slowest in memory.
+
+    NumPy then reduces over actions along long rows, several times faster.
+    """
+    return np.empty((shape[-1], *shape[:-1]), dtype).transpose(*range(1, len(shape)), 0)
+
+
+def as_action_major(values: NDArray[Any]) -> NDArray[Any]:
+    arranged = action_major(values.shape, values.dtype)
+    arranged[...] = values
+    return arranged

@@ -1,0 +1,1 @@
+"""MDPs, beliefs over them, and benchmark environments."""

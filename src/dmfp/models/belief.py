@@ -1,0 +1,146 @@
+"""A posterior over MDPs: independent Dirichlet rows and mean rewards (assumptions 1, 2 and 4)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from dmfp.arrays import Floats, as_floats, broadcast, require_nonnegative
+from dmfp.errors import InputError
+from dmfp.models.evidence import Evidence
+from dmfp.models.laws import RewardLaw
+from dmfp.models.mdp import MDP, checked_rewards, checked_weights
+from dmfp.models.outcomes import Outcomes
+from dmfp.models.space import Space
+from dmfp.models.transitions import SparseTransitions, reciprocal
+
+
+@dataclass(frozen=True, eq=False)
+class Belief:
+    """Each pair is Dirichlet over its `counts`, plus `prior` on every next state.
+
+    An outcome pays the pair's mean reward ρ plus its own entry in `counts.reward`, which is 0 for
+    the prior's outcomes. Unavailable pairs have no outcomes, and zeros in every array.
+    """
+
+    space: Space
+    counts: Outcomes
+    prior: Floats  # [state, action]
+    reward_mean: Floats  # [state, action]
+    reward_sd: Floats  # [state, action]
+    reward_law: RewardLaw = field(default_factory=RewardLaw)
+    evidence: Evidence | None = None  # set for a log, whose intervals are calibrated from it
+
+    @classmethod
+    def from_arrays(
+        cls,
+        alpha: Any,
+        reward_mean: ArrayLike,
+        reward_sd: ArrayLike,
+        *,
+        available: ArrayLike | None = None,
+        prior: ArrayLike = 0.0,
+        reward_law: Any = None,
+        states: Sequence[Any] | None = None,
+        actions: Sequence[Any] | None = None,
+    ) -> Self:
+        """Build the paper's model.
+
+        `alpha` is a scalar, an array [state, action, next_state], or a SciPy sparse matrix with a
+        row for each pair, state by state; a zero rules that transition out. `prior`, a scalar or
+        [state, action], is added for every next state, and like a scalar `alpha` is never
+        expanded. `reward_mean` is [state, action] or [state, action, next_state], and `reward_sd`
+        a scalar or [state, action]. `reward_law` is a frozen SciPy distribution that gives the
+        mean rewards their shape, Gaussian by default; its own mean and variance are ignored.
+        """
+        floor = as_floats("prior", prior)
+        require_nonnegative("prior", floor)
+        weights: Floats | Outcomes
+        if sparse.issparse(alpha) or as_floats("alpha", alpha).ndim:
+            weights, space = checked_weights("alpha", alpha, available, states, actions)
+        else:
+            require_nonnegative("alpha", as_floats("alpha", alpha))
+            floor = floor + float(alpha)
+            space = Space.create(_pair_shape(reward_mean, reward_sd), available, states, actions)
+            weights = Outcomes.empty(space.shape)
+        floor = broadcast("prior", floor, space.shape) * space.available
+        mean = checked_rewards("reward_mean", reward_mean, space)
+        sd = broadcast("reward_sd", as_floats("reward_sd", reward_sd), space.shape)
+        sd = np.where(space.available, sd, 0.0)
+        require_nonnegative("reward_sd", sd)
+
+        if mean.ndim == 3:
+            counts = _with_prior_listed(weights, floor).paying(mean)
+            floor, mean = np.zeros(space.shape), np.zeros(space.shape)
+        elif isinstance(weights, Outcomes):
+            counts = weights
+        else:
+            # Counts plus a constant are stored as such, which keeps them sparse.
+            least = weights.min(axis=-1)
+            counts, floor = Outcomes.from_dense(weights - least[..., None]), floor + least
+
+        empty = space.available & (counts.total(counts.weight) + floor == 0)
+        if empty.any():
+            raise InputError(
+                f"alpha is zero for every next state of {space.name_pair(empty)}; "
+                "give it a successor, or make the action unavailable"
+            )
+        idle = counts.idle() & (mean == 0) & (sd == 0) & ((floor == 0) | (len(floor) == 1))
+        space = replace(space, terminal=idle.all(axis=-1))
+        return cls(space, counts, floor, mean, sd, RewardLaw.create(reward_law, space.shape))
+
+    @cached_property
+    def concentration(self) -> Floats:
+        """α₀, the sum of each pair's Dirichlet parameters."""
+        return self.counts.total(self.counts.weight) + self.prior * len(self.prior)
+
+    @cached_property
+    def mean_mdp(self) -> MDP:
+        """The plug-in model, P̄ and the mean rewards."""
+        paid = self.counts.total(self.counts.weight * self.counts.reward)
+        rewards = self.reward_mean + paid * reciprocal(self.concentration)
+        return MDP(self.space, SparseTransitions.from_outcomes(self.counts, self.prior), rewards)
+
+    def return_moment(self, values: Floats, discount: float, order: int = 2) -> Floats:
+        """The second or third central moment of y = r + discount * V(s') under P̄, for each pair."""
+        counts, share = self.counts, reciprocal(self.concentration)
+        listed, anywhere = counts.returns(values, discount), discount * values
+        mean = (counts.total(counts.weight * listed) + self.prior * anywhere.sum()) * share
+        moment = counts.total(counts.weight * (listed - counts.of_pair(mean)) ** order)
+        if self.prior.any():
+            gap, spread = anywhere.mean() - mean, anywhere - anywhere.mean()
+            second, third = np.mean(spread**2), np.mean(spread**3)
+            shifted = second + gap**2 if order == 2 else third + 3 * second * gap + gap**3
+            moment += self.prior * len(values) * shifted
+        return moment * share
+
+    def step_variance(self, values: Floats, discount: float) -> Floats:
+        """The posterior variance of ρ + Σ P y for each pair, with the values V held fixed."""
+        return self.reward_sd**2 + self.return_moment(values, discount) / (self.concentration + 1)
+
+    def __repr__(self) -> str:
+        return "Belief({} states, {} actions)".format(*self.space.shape)
+
+
+def _pair_shape(reward_mean: ArrayLike, reward_sd: ArrayLike) -> tuple[int, ...]:
+    shape = as_floats("reward_mean", reward_mean).shape or as_floats("reward_sd", reward_sd).shape
+    if len(shape) not in (2, 3):
+        raise InputError(
+            f"reward_mean has shape {shape}; with a scalar alpha it sets the size of the model, "
+            "so it must be (states, actions) or (states, actions, states)"
+        )
+    return shape[:2]
+
+
+def _with_prior_listed(weights: Floats | Outcomes, prior: Floats) -> Outcomes:
+    """List the prior's outcomes too, since each has a reward of its own."""
+    if isinstance(weights, Outcomes):
+        if not prior.any():
+            return weights
+        listed, weights = weights, np.zeros((*prior.shape, len(prior)))
+        np.add.at(weights.reshape(prior.size, -1), (listed.pair, listed.next_state), listed.weight)
+    return Outcomes.from_dense(weights + prior[..., None])

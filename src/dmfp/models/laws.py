@@ -1,0 +1,58 @@
+"""The shape of the posterior of a mean reward: ρ = mean + sd * Z."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from dmfp.arrays import Floats
+from dmfp.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class RewardLaw:
+    """Z is a frozen continuous SciPy distribution, shifted and scaled to mean 0 and variance 1.
+
+    Its parameters may be arrays [state, action]. No distribution means the Gaussian.
+    """
+
+    distribution: Any = None
+
+    @classmethod
+    def create(cls, distribution: Any, shape: tuple[int, int]) -> "RewardLaw":
+        if distribution is None:
+            return cls()
+        if not all(hasattr(distribution, name) for name in ("dist", "pdf", "ppf", "rvs")):
+            raise InputError(
+                "reward_law must be a frozen continuous SciPy distribution, "
+                "such as scipy.stats.expon() or scipy.stats.beta(2, 5)"
+            )
+        law = cls(distribution)
+        if not np.all(np.isfinite(law.spread) & (law.spread > 0)):
+            raise InputError("reward_law must have a finite, positive variance")
+        if law.spread.shape not in ((), shape):
+            raise InputError(
+                f"reward_law has parameters of shape {law.spread.shape}; "
+                f"expected scalars or {shape}"
+            )
+        return cls() if distribution.dist.name == "norm" else law
+
+    @property
+    def gaussian(self) -> bool:
+        return self.distribution is None
+
+    @cached_property
+    def centre(self) -> Floats:
+        return np.asarray(self.distribution.mean())
+
+    @cached_property
+    def spread(self) -> Floats:
+        return np.asarray(self.distribution.std())
+
+    def draw(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
+        """Z, with shape [..., state, action]."""
+        if self.gaussian:
+            return rng.standard_normal(shape)
+        raw = self.distribution.rvs(size=shape, random_state=rng)
+        return np.asarray((raw - self.centre) / self.spread)

@@ -1,0 +1,118 @@
+"""A sparse table of what can follow each state-action pair."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from dmfp.arrays import Booleans, Floats, Integers, as_floats, require_nonnegative
+from dmfp.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Outcomes:
+    """One entry per outcome, sorted by pair. A pair may list a next state more than once."""
+
+    shape: tuple[int, int]  # states, actions
+    pair: Integers  # state * actions + action
+    next_state: Integers  # the number of states, where the outcome ends the episode
+    weight: Floats  # positive: a probability, or a Dirichlet parameter
+    reward: Floats
+
+    @classmethod
+    def create(
+        cls,
+        shape: tuple[int, int],
+        pair: Integers,
+        next_state: Integers,
+        weight: Floats,
+        reward: Floats | float = 0.0,
+    ) -> "Outcomes":
+        """Sort the entries, and drop those of zero weight."""
+        kept = np.flatnonzero(weight > 0)
+        kept = kept[np.argsort(pair[kept], kind="stable")]
+        return cls(
+            shape,
+            pair[kept].astype(np.intp),
+            next_state[kept].astype(np.intp),
+            weight[kept].astype(float),
+            np.broadcast_to(reward, weight.shape)[kept].astype(float),
+        )
+
+    @classmethod
+    def empty(cls, shape: tuple[int, int]) -> "Outcomes":
+        return cls.create(shape, np.zeros(0, int), np.zeros(0, int), np.zeros(0))
+
+    @classmethod
+    def from_dense(cls, weights: Floats) -> "Outcomes":
+        """From weights [state, action, next_state], with no rewards."""
+        states, actions, _ = weights.shape
+        entries = np.flatnonzero(weights > 0)
+        pair, next_state = np.divmod(entries, states)
+        reward = np.zeros(len(entries))
+        return cls((states, actions), pair, next_state, weights.ravel()[entries], reward)
+
+    @classmethod
+    def from_sparse(cls, name: str, matrix: Any) -> "Outcomes":
+        """From a SciPy matrix [state * actions + action, next_state], with no rewards."""
+        entries = sparse.coo_array(matrix)
+        if entries.ndim != 2 or not entries.shape[1] or entries.shape[0] % entries.shape[1]:
+            raise InputError(
+                f"sparse {name} has shape {entries.shape}; expected (states * actions, states)"
+            )
+        pairs, states = entries.shape
+        weights = as_floats(name, entries.data)
+        require_nonnegative(f"{name}.data", weights)
+        return cls.create((states, pairs // states), entries.row, entries.col, weights)
+
+    def __len__(self) -> int:
+        return len(self.pair)
+
+    @cached_property
+    def offsets(self) -> Integers:
+        """Pair p owns the entries from offsets[p] up to offsets[p + 1]."""
+        sizes = np.bincount(self.pair, minlength=self.shape[0] * self.shape[1])
+        return np.concatenate([[0], np.cumsum(sizes)])
+
+    @cached_property
+    def ends(self) -> Booleans:
+        return np.asarray(self.next_state == self.shape[0])
+
+    @cached_property
+    def _summing(self) -> Any:
+        entries = len(self)
+        shape = (len(self.offsets) - 1, entries)
+        return sparse.csr_array((np.ones(entries), np.arange(entries), self.offsets), shape=shape)
+
+    def total(self, per_outcome: NDArray[Any]) -> Floats:
+        """Sum over each pair's outcomes: [outcome] or [draw, outcome] to [..., state, action]."""
+        sums = (self._summing @ per_outcome.T).T
+        return np.reshape(sums, (*per_outcome.shape[:-1], *self.shape))
+
+    def of_pair(self, per_pair: NDArray[Any]) -> NDArray[Any]:
+        """Repeat [..., state, action] for each outcome."""
+        return per_pair.reshape(*per_pair.shape[:-2], -1)[..., self.pair]
+
+    def returns(self, values: Floats, discount: float) -> Floats:
+        """y = r + discount * V(s') for each outcome, where an ending is worth 0."""
+        return self.reward + discount * np.append(values, 0.0)[self.next_state]
+
+    def select(self, kept: Booleans) -> "Outcomes":
+        if kept.all():
+            return self
+        columns = (self.pair, self.next_state, self.weight, self.reward)
+        return Outcomes(self.shape, *(column[kept] for column in columns))
+
+    def paying(self, rewards: Floats) -> "Outcomes":
+        """The same outcomes, with rewards [state, action] or [state, action, next_state]."""
+        if rewards.ndim == 2:
+            return replace(self, reward=self.of_pair(rewards))
+        return replace(self, reward=rewards.reshape(-1, self.shape[0])[self.pair, self.next_state])
+
+    def idle(self) -> Booleans:
+        """The pairs whose every outcome stays in the state and pays nothing."""
+        acts = (self.next_state != self.pair // self.shape[1]) | (self.reward != 0)
+        return np.asarray(self.total(acts) == 0)

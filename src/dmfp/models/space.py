@@ -1,0 +1,86 @@
+"""The states and actions of a model: their labels, and which pairs exist."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from dmfp.arrays import Booleans, Floats, broadcast, require
+from dmfp.errors import InputError
+
+ROW_SUM_SLACK = 1e-4
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """Labels are integers, or text in object arrays."""
+
+    states: NDArray[Any]
+    actions: NDArray[Any]
+    available: Booleans  # [state, action]
+    terminal: Booleans  # [state]: worth 0, and the only states that may lack actions
+
+    @classmethod
+    def create(
+        cls,
+        shape: tuple[int, ...],
+        available: ArrayLike | None = None,
+        states: Sequence[Any] | None = None,
+        actions: Sequence[Any] | None = None,
+    ) -> "Space":
+        """Check a user's description. No state is terminal yet."""
+        if 0 in shape:
+            raise InputError(f"a model needs a state and an action, but its shape is {shape}")
+        mask = broadcast("available", np.array(True if available is None else available), shape)
+        require("available", mask, (mask == 0) | (mask == 1), "True or False")
+        space = cls(
+            _labels("states", states, shape[0]),
+            _labels("actions", actions, shape[1]),
+            mask.astype(bool),
+            np.zeros(shape[0], bool),
+        )
+        stuck = ~space.available.any(axis=-1)
+        if stuck.any():
+            raise InputError(f"no action is available in {space.name_states(stuck)}")
+        return space
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.states), len(self.actions)
+
+    @property
+    def live(self) -> Booleans:
+        """The pairs that an agent can take: available, and not in a terminal state."""
+        return self.available & ~self.terminal[:, None]
+
+    def name_states(self, chosen: Booleans, most: int = 5) -> str:
+        """Such as "states 'a', 'b' and 7 more", for messages."""
+        labels = self.states[chosen].tolist()
+        more = f" and {len(labels) - most} more" if len(labels) > most else ""
+        return f"state{'s' * (len(labels) > 1)} {', '.join(map(repr, labels[:most]))}{more}"
+
+    def name_pair(self, chosen: Booleans) -> str:
+        """The first chosen pair, for messages."""
+        state, action = np.argwhere(chosen)[0]
+        return f"state {self.states.tolist()[state]!r}, action {self.actions.tolist()[action]!r}"
+
+    def require_unit_rows(self, totals: Floats) -> None:
+        """Refuse transition rows [state, action] that rounding cannot excuse."""
+        wrong = self.available & ~(np.abs(totals - 1) <= ROW_SUM_SLACK * (1 + 1e-9))
+        if wrong.any():
+            raise InputError(
+                f"the transition row of {self.name_pair(wrong)} sums to {totals[wrong][0]:.6g}, "
+                "not 1; correct it, or make the action unavailable"
+            )
+
+
+def _labels(name: str, labels: Sequence[Any] | None, count: int) -> NDArray[Any]:
+    if labels is None:
+        return np.arange(count)
+    whole = all(isinstance(label, int | np.integer) for label in labels)
+    array = np.array(labels) if whole else np.array([str(label) for label in labels], object)
+    if len(array) != count or len(set(array)) != count:
+        raise InputError(f"{name} must hold {count} different labels")
+    return array
