@@ -1,0 +1,1 @@
+"""Bellman iterates and certified fixed points, for batches of models."""

@@ -1,0 +1,88 @@
+"""The fixed point for β = 1: policy iteration over the policies that end.
+
+The error bound is the Bellman residual times the longest expected episode of the final policy.
+"""
+
+import numpy as np
+
+from dmfp.arrays import Floats
+from dmfp.errors import NeverEndsError
+from dmfp.models.transitions import Chain
+from dmfp.solvers.accuracy import Accuracy
+from dmfp.solvers.bellman import EPSILON, Bellman, Solution
+from dmfp.solvers.graph import Graph
+from dmfp.solvers.linear import ChainSolver
+from dmfp.solvers.reducers import Fixed, Greedy
+
+# Gains up to these shares of the values may be rounding, and must not lure a policy into a cycle.
+DOUBTFUL_GAINS = (3e-13, 1e-10, 1e-8)
+
+
+def episodic_fixed_point(
+    bellman: Bellman, graph: Graph, policy: Floats, guess: Floats | float, accuracy: Accuracy
+) -> Solution:
+    """Improve on `policy`, which must end."""
+    bellman = bellman.in_double_precision()
+    draws, states, _ = bellman.rewards.shape
+    fixed = isinstance(bellman.reducer, Fixed)
+    may_cycle = not fixed and graph.looping.any()
+    linear = ChainSolver(1.0)
+    values = np.zeros((draws, states)) + guess
+    q = bellman.backup(values)
+    policy = np.broadcast_to(policy, q.shape)
+    updated = bellman.reducer.values(q) if fixed else (policy * q).sum(axis=-1)
+    chain = bellman.transitions.chain(policy)
+    reach = _longest_episode(chain, linear, values.shape)
+    change, chain_is_new = updated - values, False
+    while True:
+        scale = float(np.abs(updated).max())
+        target = 0.0 if may_cycle else accuracy.target(scale, reach)
+        residual = max(target / reach / 4, 4 * EPSILON * scale)
+        values = values + linear.solve(chain, change, residual)
+        q = bellman.backup(values)
+        updated = bellman.reducer.values(q)
+        scale = float(np.abs(updated).max())
+        change = updated - values
+        gap = float(np.abs(change).max()) + bellman.rounding(updated)
+        if chain_is_new and gap * reach <= max(accuracy.target(scale, reach), 1e-9 * scale * reach):
+            reach = _longest_episode(chain, linear, values.shape)
+        error = gap * reach
+        if error <= accuracy.target(scale, reach) or accuracy.exhausted(
+            error, scale, reach, states
+        ):
+            return Solution(q, updated, error, policy)
+        if not fixed:
+            better = bellman.reducer.policy(q)
+            if may_cycle:
+                better = _still_ending(graph, policy, better, change / (scale or 1.0))
+                if isinstance(bellman.reducer, Greedy):  # leave out the gains that were declined
+                    change = (better * q).sum(axis=-1) - values
+            policy, chain_is_new = better, True
+            chain = bellman.transitions.chain(policy)
+
+
+def _longest_episode(chain: Chain, linear: ChainSolver, shape: tuple[int, ...]) -> float:
+    """An upper bound on the expected number of steps, from any state."""
+    steps = linear.solve(chain, np.ones(shape), 0.1)
+    least_fall = float((steps - chain.expect(steps)).min())
+    if not (least_fall > 0 and 0 < steps.min() <= steps.max() < 0.01 / EPSILON):
+        raise NeverEndsError(
+            "episodes last too long to sum with a discount of 1, and the values may be infinite; "
+            "use a discount below 1, or a horizon"
+        )
+    return float(steps.max()) / least_fall
+
+
+def _still_ending(graph: Graph, policy: Floats, better: Floats, gain: Floats) -> Floats:
+    """Take the `better` actions that gain. If that never ends, a cycle pays for ever."""
+    # Slight gains wait their turn: they often come from policies that dawdle for 1e15 steps.
+    worthwhile = gain >= 1e-3 * gain.max(axis=-1, keepdims=True)
+    for doubtful in DOUBTFUL_GAINS:
+        candidate = np.where((worthwhile & (gain > doubtful))[..., None], better, policy)
+        trapped = graph.trapped(candidate).any(axis=0)
+        if not trapped.any():
+            return candidate
+    raise NeverEndsError(
+        f"a policy that never ends gains for ever from {graph.mdp.space.name_states(trapped)}, so "
+        "with a discount of 1 the optimum is infinite; use a discount below 1, or a horizon"
+    )

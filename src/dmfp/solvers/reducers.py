@@ -1,0 +1,120 @@
+"""Ways to reduce Q [..., state, action] to V [..., state]: maximum, soft maximum, fixed policy.
+
+Each is monotone and convex, and adding a constant to Q adds it to V. The solvers need no more.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+from scipy.special import entr
+
+from dmfp.arrays import Floats, as_action_major
+from dmfp.models.space import Space
+
+
+@dataclass(frozen=True, eq=False)
+class Reducer(ABC):
+    space: Space
+
+    # Rough nanoseconds for each entry of Q. A costly reducer gets Newton's method sooner.
+    cost: ClassVar[float] = 1.0
+
+    def values(self, q: Floats) -> Floats:
+        """V, which is 0 in terminal states."""
+        values = self._reduce(q)
+        values[..., self._terminal] = 0
+        return values
+
+    def policy(self, q: Floats) -> Floats:
+        """The gradient of V in Q: action probabilities, all 0 in terminal states."""
+        policy = self._gradient(q)
+        policy[..., self._terminal, :] = 0
+        return policy
+
+    @abstractmethod
+    def _reduce(self, q: Floats) -> Floats: ...
+
+    @abstractmethod
+    def _gradient(self, q: Floats) -> Floats: ...
+
+    @cached_property
+    def _terminal(self) -> np.ndarray:
+        return np.flatnonzero(self.space.terminal)
+
+    @cached_property
+    def _penalty(self) -> Floats | None:
+        barred = ~self.space.available & ~self.space.terminal[:, None]
+        return as_action_major(np.where(barred, -np.inf, 0.0)) if barred.any() else None
+
+    def _masked(self, q: Floats) -> Floats:
+        """Q with -inf at unavailable pairs, except in terminal states."""
+        return q if self._penalty is None else q + self._penalty
+
+
+class Greedy(Reducer):
+    """V = max Q."""
+
+    def _reduce(self, q: Floats) -> Floats:
+        return np.asarray(self._masked(q).max(axis=-1))
+
+    def _gradient(self, q: Floats) -> Floats:
+        best = self.near_best(q, 0.0)
+        # The first of tied actions; a loop over long rows beats argmax over short ones.
+        taken = best[..., 0].copy()
+        for action in range(1, best.shape[-1]):
+            best[..., action] &= ~taken
+            taken |= best[..., action]
+        return best.astype(float)
+
+    def near_best(self, q: Floats, slack: float) -> np.ndarray:
+        """The actions within `slack` of the best."""
+        q = self._masked(q)
+        return np.asarray(q >= q.max(axis=-1, keepdims=True) - slack)
+
+
+@dataclass(frozen=True, eq=False)
+class Soft(Reducer):
+    """V = ε log Σ exp(Q / ε), minus the free energy; the gradient is the Boltzmann policy."""
+
+    temperature: float
+
+    cost: ClassVar[float] = 8.0
+
+    def _weights(self, q: Floats) -> tuple[Floats, Floats]:
+        q = self._masked(q)
+        top = q.max(axis=-1, keepdims=True)
+        with np.errstate(over="ignore"):  # -inf is the right exponent for a hopeless action
+            return top[..., 0], np.exp((q - top) / self.temperature)
+
+    def _reduce(self, q: Floats) -> Floats:
+        top, weights = self._weights(q)
+        return np.asarray(top + self.temperature * np.log(weights.sum(axis=-1)))
+
+    def _gradient(self, q: Floats) -> Floats:
+        _, weights = self._weights(q)
+        return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
+
+
+@dataclass(frozen=True, eq=False)
+class Fixed(Reducer):
+    """V = Σ π Q + ε H(π). The probabilities may differ between draws."""
+
+    probabilities: Floats  # [state, action] or [draw, state, action]
+    temperature: float = 0.0
+
+    @cached_property
+    def _bonus(self) -> Floats | float:
+        return self.temperature and self.temperature * entr(self.probabilities).sum(axis=-1)
+
+    @cached_property
+    def _weights(self) -> Floats:
+        return as_action_major(self.probabilities)
+
+    def _reduce(self, q: Floats) -> Floats:
+        return np.asarray((self._weights * q).sum(axis=-1) + self._bonus)
+
+    def _gradient(self, q: Floats) -> Floats:
+        return as_action_major(np.broadcast_to(self._weights, q.shape))
