@@ -1,0 +1,1 @@
+"""The public functions: they check arguments, call the mathematics and label the result."""

@@ -1,0 +1,98 @@
+"""Checks of the arguments that the public functions share."""
+
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from dmfp.arrays import Floats, as_count, as_floats, as_number, require_nonnegative
+from dmfp.errors import InputError
+from dmfp.models.belief import Belief
+from dmfp.models.mdp import MDP
+from dmfp.models.space import ROW_SUM_SLACK, Space
+from dmfp.models.transitions import reciprocal
+from dmfp.solvers.objective import Objective
+
+
+def require_kind(model: object, kind: type, function: str) -> None:
+    if not isinstance(model, kind):
+        raise InputError(
+            f"{function} takes a dmfp.{kind.__name__}, not {type(model).__name__}; "
+            "solve is for a known MDP, and posterior for a Belief"
+        )
+
+
+def checked_objective(
+    model: MDP | Belief, discount: object, horizon: object, policy: Any, temperature: object
+) -> Objective:
+    counts = None
+    if isinstance(policy, str):
+        if policy != "logged":
+            raise InputError(f'policy is {policy!r}; the only named policy is "logged"')
+        if not isinstance(model, Belief) or model.evidence is None:
+            raise InputError('policy="logged" needs a belief from Belief.from_log')
+        counts = model.evidence.visits * model.space.available
+        policy = counts * reciprocal(counts.sum(axis=-1, keepdims=True))
+    return Objective(
+        as_number("discount", discount, most=1),
+        None if horizon is None else as_count("horizon", horizon),
+        None if policy is None else checked_policy(policy, model.space),
+        as_number("temperature", temperature),
+        counts,
+    )
+
+
+def checked_policy(policy: Any, space: Space, name: str = "policy") -> Floats:
+    """Probabilities [state, action]. NaN counts as 0, and terminal states may be left out."""
+    probabilities = aligned(name, policy, space, ("state", "action"))
+    probabilities[np.isnan(probabilities) | space.terminal[:, None]] = 0
+    require_nonnegative(name, probabilities)
+    barred = (probabilities > 0) & ~space.available
+    if barred.any():
+        raise InputError(f"{name} takes an unavailable action: {space.name_pair(barred)}")
+    totals = probabilities.sum(axis=-1)
+    wrong = ~space.terminal & (np.abs(totals - 1) > ROW_SUM_SLACK)
+    if wrong.any():
+        raise InputError(
+            f"the probabilities of {name} must sum to 1 in {space.name_states(wrong)}, "
+            f"but the first sums to {totals[wrong][0]:.6g}"
+        )
+    return probabilities * reciprocal(totals)[:, None]
+
+
+def aligned(name: str, values: Any, space: Space, dims: tuple[str, ...]) -> Floats:
+    """An array over `dims` in the model's order. Labels that a DataArray lacks get 0."""
+    labels = {"state": space.states, "action": space.actions}
+    if isinstance(values, xr.DataArray):
+        if set(values.dims) != set(dims):
+            raise InputError(f"{name} has dimensions {values.dims}; expected {dims}")
+        labelled = {dim: labels[dim] for dim in dims if dim in values.indexes}
+        for dim, known in labelled.items():
+            given = values.indexes[dim]
+            strange = given[~given.isin(known) | given.duplicated()].tolist()
+            if strange:
+                raise InputError(
+                    f"{name} has an unknown or repeated {dim}, {strange[0]!r}; "
+                    f"the model's labels are such as {known[:3].tolist()}"
+                )
+        values = values.transpose(*dims).reindex(labelled, fill_value=0)
+    elif hasattr(values, "iloc"):  # a DataFrame or Series carries labels too
+        return aligned(name, xr.DataArray(values, dims=dims[: values.ndim]), space, dims)
+    array, shape = as_floats(name, values), tuple(len(labels[dim]) for dim in dims)
+    if array.shape != shape:
+        raise InputError(
+            f"{name} has shape {array.shape}; expected {shape}, by {' and '.join(dims)}"
+        )
+    return array
+
+
+def described(objective: Objective, **others: Any) -> dict[str, Any]:
+    """The settings of a result, as plain values."""
+    given = "given" if objective.policy_counts is None else "logged"
+    return {
+        "discount": objective.discount,
+        "horizon": objective.horizon,
+        "policy": None if objective.policy is None else given,
+        "temperature": objective.temperature,
+        **others,
+    }

@@ -1,0 +1,59 @@
+"""The posterior of the Bellman iterates under a belief."""
+
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from dmfp.api.arguments import aligned, checked_objective, described, require_kind
+from dmfp.api.methods import checked_method
+from dmfp.api.posterior import DEFAULT_DRAWS
+from dmfp.api.results import labelled, sampled_arrays
+from dmfp.arrays import as_count, require
+from dmfp.models.belief import Belief
+from dmfp.sampling.iterates import iterate_experiment
+from dmfp.sampling.values import calibrated
+
+
+def iterates(
+    belief: Belief,
+    *,
+    discount: float,
+    iterations: int,
+    policy: Any = None,
+    temperature: float = 0.0,
+    initial: Any = 0.0,
+    method: str = "sampling",
+    draws: int = DEFAULT_DRAWS,
+    seed: int = 0,
+    keep_draws: bool = False,
+    threads: int | None = None,
+    **options: Any,
+) -> xr.Dataset:
+    """Return the posterior moments of Qᵏ and Vᵏ for k = 1 to `iterations`.
+
+    `initial` is Q⁰, a scalar or [state, action]. From 0, iteration k holds the values with k steps
+    to go. The other arguments are those of `posterior`.
+    """
+    require_kind(belief, Belief, "iterates")
+    iterations = as_count("iterations", iterations, least=1)
+    objective = checked_objective(belief, discount, iterations, policy, temperature)
+    approximation = checked_method(method, objective, options, iterates=True)
+    space = belief.space
+    start = np.full(space.shape, initial) if np.isscalar(initial) else initial
+    start = np.where(space.available, aligned("initial", start, space, ("state", "action")), 0)
+    require("initial", start, np.isfinite(start), "finite")
+    # Q⁰ = 0 stands for no steps to go, which earns no entropy either.
+    values = objective.reducer(space).values(start) if start.any() else 0.0
+    settings = described(objective, method=method, **options)
+    settings["initial"] = float(start.max()) if np.isscalar(initial) else "given"
+    if approximation is not None and approximation.iterates is not None:
+        moments = approximation.iterates(
+            calibrated(belief, objective), objective, values, **options
+        )
+        return labelled(space, moments._asdict(), settings, objective.steps)
+    draws, seed = as_count("draws", draws, least=2), as_count("seed", seed)
+    threads = None if threads is None else as_count("threads", threads, least=1)
+    sampled = iterate_experiment(belief, objective, values, draws, seed, keep_draws).run(threads)
+    arrays = sampled_arrays(sampled, quantiles=False, keep_draws=keep_draws)
+    return labelled(space, arrays, settings | {"draws": draws, "seed": seed}, objective.steps)

@@ -1,0 +1,71 @@
+"""The posterior of the values under a belief."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from dmfp.api.arguments import checked_objective, described, require_kind
+from dmfp.api.methods import checked_method
+from dmfp.api.results import labelled, sampled_arrays
+from dmfp.arrays import Floats, as_count
+from dmfp.models.belief import Belief
+from dmfp.sampling.blocks import Progress
+from dmfp.sampling.tally import Moments
+from dmfp.sampling.values import calibrated, value_experiment
+
+DEFAULT_DRAWS = 2000
+
+
+def posterior(
+    belief: Belief,
+    *,
+    discount: float,
+    horizon: int | None = None,
+    policy: Any = None,
+    temperature: float = 0.0,
+    method: str = "sampling",
+    draws: int = DEFAULT_DRAWS,
+    seed: int = 0,
+    keep_draws: bool = False,
+    threads: int | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> xr.Dataset:
+    """Return the posterior mean, variance and standard deviation of Q and V.
+
+    The values are optimal, or those of `policy`: probabilities [state, action], or "logged".
+    `horizon` and `temperature` are as in `solve`. Sampling adds standard errors, quantiles,
+    `prob_optimal` and, with `keep_draws`, the values of each draw. Its result depends on `seed`,
+    not on `threads`. It calls `progress` with each number of draws done.
+    `options` go to the method.
+    """
+    require_kind(belief, Belief, "posterior")
+    objective = checked_objective(belief, discount, horizon, policy, temperature)
+    approximation = checked_method(method, objective, options)
+    settings = described(objective, method=method, **options)
+    if approximation is not None:
+        moments = approximation.moments(calibrated(belief, objective), objective, **options)
+        return posterior_dataset(belief, moments._asdict(), settings)
+    draws, seed = as_count("draws", draws, least=2), as_count("seed", seed)
+    threads = None if threads is None else as_count("threads", threads, least=1)
+    sampled = value_experiment(belief, objective, draws, seed, keep_draws).run(threads, progress)
+    arrays = sampled_posterior(sampled, keep_draws)
+    return posterior_dataset(belief, arrays, settings | {"draws": draws, "seed": seed})
+
+
+def sampled_posterior(
+    sampled: Mapping[str, Moments], keep_draws: bool = False
+) -> dict[str, Floats]:
+    arrays = sampled_arrays(sampled, quantiles=True, keep_draws=keep_draws)
+    return arrays | {"prob_optimal": sampled["best"].mean}
+
+
+def posterior_dataset(
+    belief: Belief, arrays: dict[str, Floats], settings: Mapping[str, Any]
+) -> xr.Dataset:
+    arrays = arrays | {f"{name}_sd": np.sqrt(arrays[f"{name}_var"]) for name in ("q", "v")}
+    if belief.evidence is not None:
+        arrays["visits"] = belief.evidence.visits
+    return labelled(belief.space, arrays, settings)

@@ -1,0 +1,94 @@
+"""Turn arrays of values into labelled datasets."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from dmfp.arrays import Floats
+from dmfp.io.netcdf import provenance
+from dmfp.models.space import Space
+from dmfp.sampling.tally import Moments
+
+QUANTILES = (0.025, 0.05, 0.25, 0.5, 0.75, 0.95, 0.975)
+
+_SUBJECTS = {"q": "action value Q", "v": "state value V"}
+_STATISTICS = {
+    "": "{}",
+    "_mean": "posterior mean of the {}",
+    "_var": "posterior variance of the {}",
+    "_sd": "posterior standard deviation of the {}",
+    "_mean_se": "Monte Carlo standard error of the mean of the {}",
+    "_var_se": "Monte Carlo standard error of the variance of the {}",
+    "_quantile": "posterior quantile of the {}",
+    "_draws": "{} of each drawn MDP",
+}
+LONG_NAMES = {
+    **{
+        subject + suffix: template.format(words)
+        for subject, words in _SUBJECTS.items()
+        for suffix, template in _STATISTICS.items()
+    },
+    "policy": "probability of taking the action",
+    "prob_optimal": "probability that the action has the highest Q",
+    "visits": "rows of the log with this state and action",
+    "alpha": "Dirichlet parameter of every next state",
+    "reward_mean": "posterior mean of the mean reward",
+    "reward_sd": "posterior standard deviation of the mean reward",
+    "state": "state",
+    "action": "action",
+    "iteration": "Bellman iteration",
+    "quantile": "probability below the quantile",
+}
+_LEADING = {"_quantile": ("quantile",), "_draws": ("draw",)}
+
+
+def labelled(
+    space: Space,
+    arrays: Mapping[str, Floats],
+    settings: Mapping[str, Any],
+    iterations: range | None = None,
+) -> xr.Dataset:
+    """Arrays named v… end in [state], and all others in [state, action], NaN where unavailable."""
+    coords: dict[str, Any] = {"state": space.states, "action": space.actions}
+    if iterations is not None:
+        coords["iteration"] = np.array(iterations)
+    variables = {}
+    for name, array in arrays.items():
+        dims = (*_LEADING.get(name[1:], ()), *(("iteration",) if iterations else ()), "state")
+        if name.split("_")[0] != "v":
+            dims = (*dims, "action")
+            array = np.where(
+                space.available,
+                array,
+                0 if name in ("visits", "policy", "prob_optimal") else np.nan,
+            )
+        if "quantile" in dims:
+            coords["quantile"] = np.array(QUANTILES)
+        variables[name] = (dims, np.require(array, requirements=["C", "W"]), _named(name))
+    coords = {name: (name, values, _named(name)) for name, values in coords.items()}
+    return xr.Dataset(variables, coords, provenance(settings, settings.get("seed")))
+
+
+def sampled_arrays(
+    moments: Mapping[str, Moments], quantiles: bool, keep_draws: bool
+) -> dict[str, Floats]:
+    arrays: dict[str, Floats] = {}
+    for name in _SUBJECTS:
+        sampled = moments[name]
+        arrays |= {
+            f"{name}_mean": sampled.mean,
+            f"{name}_var": sampled.variance,
+            f"{name}_mean_se": sampled.mean_se,
+            f"{name}_var_se": sampled.variance_se,
+        }
+        if quantiles:
+            arrays[f"{name}_quantile"] = sampled.quantiles(QUANTILES)
+        if keep_draws:
+            arrays[f"{name}_draws"] = sampled.sample
+    return arrays
+
+
+def _named(name: str) -> dict[str, str]:
+    return {"long_name": LONG_NAMES[name]}

@@ -1,0 +1,1 @@
+"""Files: logs, model tables and NetCDF."""

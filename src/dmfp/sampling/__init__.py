@@ -1,0 +1,1 @@
+"""Drawing MDPs from a belief, and streaming statistics of their values."""

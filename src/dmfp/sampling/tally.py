@@ -1,0 +1,155 @@
+"""Streaming statistics whose bytes do not depend on how the blocks were shared out."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from dmfp.arrays import Floats
+
+QUANTILE_DRAWS = 2000
+QUANTILE_VALUES = 1 << 25
+FEWEST_QUANTILE_DRAWS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Statistic:
+    """What to record of one quantity. Sums are taken about `centre`, any value near its mean."""
+
+    centre: Floats | float = 0.0
+    order: int = 4  # 1 for a mean, 2 for its standard error too, 4 for that of the variance
+    kept: int = 0  # how many of the first draws to keep
+    exact: bool = False  # keep them in double precision
+
+
+def quantile_draws(values_per_draw: int) -> int:
+    """The size of the bounded sample that quantiles come from."""
+    return int(np.clip(QUANTILE_VALUES // values_per_draw, FEWEST_QUANTILE_DRAWS, QUANTILE_DRAWS))
+
+
+@dataclass(eq=False)
+class Run:
+    """Power sums [order, ...] of each quantity, over blocks first, …, first + length - 1."""
+
+    first: int
+    length: int
+    draws: int
+    sums: dict[str, Floats]
+
+    def joined(self, later: "Run") -> "Run":
+        sums = {name: self.sums[name] + later.sums[name] for name in self.sums}
+        return Run(self.first, self.length + later.length, self.draws + later.draws, sums)
+
+
+@dataclass(eq=False)
+class Tally:
+    """Consecutive blocks, added along one fixed binary tree, so that rounding is reproducible."""
+
+    runs: list[Run] = field(default_factory=list)
+    samples: dict[str, list[Floats]] = field(default_factory=dict)  # less their centres
+
+    @classmethod
+    def of_block(
+        cls,
+        block: int,
+        first_draw: int,
+        observed: Mapping[str, Floats],
+        statistics: Mapping[str, Statistic],
+    ) -> "Tally":
+        sums, samples = {}, {}
+        for name, statistic in statistics.items():
+            deviation = observed[name] - statistic.centre
+            sums[name] = _power_sums(deviation, statistic.order)
+            if statistic.kept > first_draw:
+                kept = deviation[: statistic.kept - first_draw]
+                samples[name] = [kept.astype(float if statistic.exact else np.float32, order="C")]
+        return cls([Run(block, 1, len(deviation), sums)], samples)
+
+    @classmethod
+    def merged(cls, tallies: Iterable["Tally"]) -> "Tally":
+        """Join tallies that come in the order of their blocks."""
+        whole = cls()
+        for tally in tallies:
+            for run in tally.runs:
+                while whole.runs and _siblings(whole.runs[-1], run):
+                    run = whole.runs.pop().joined(run)
+                whole.runs.append(run)
+            for name, pieces in tally.samples.items():
+                whole.samples.setdefault(name, []).extend(pieces)
+        return whole
+
+    def summary(self, statistics: Mapping[str, Statistic]) -> dict[str, "Moments"]:
+        total = self.runs[0]
+        for run in self.runs[1:]:
+            total = total.joined(run)
+        return {
+            name: Moments(total.draws, statistic.centre, sums, self.samples.get(name, []))
+            for name, statistic in statistics.items()
+            for sums in [total.sums[name]]
+        }
+
+
+def _siblings(earlier: Run, later: Run) -> bool:
+    return earlier.length == later.length and earlier.first % (2 * earlier.length) == 0
+
+
+def _power_sums(deviation: Floats, order: int) -> Floats:
+    sums = np.empty((order, *deviation.shape[1:]))
+    power = deviation
+    for index in range(order):
+        if index:
+            power = np.multiply(power, deviation, out=power if index > 1 else None)
+        sums[index] = power.sum(axis=0)
+    return sums
+
+
+@dataclass(frozen=True, eq=False)
+class Moments:
+    """The sample moments of one quantity, with their standard errors."""
+
+    draws: int
+    centre: Floats | float
+    sums: Floats
+    pieces: list[Floats]
+
+    @property
+    def mean(self) -> Floats:
+        return np.asarray(self.centre + self.sums[0] / self.draws)
+
+    def central(self, order: int) -> Floats:
+        """The second, third or fourth central moment, with divisor `draws`."""
+        raw = self.sums / self.draws
+        shift = raw[0]
+        if order == 2:
+            return np.asarray(np.maximum(raw[1] - shift**2, 0))
+        if order == 3:
+            return np.asarray(raw[2] - shift * (3 * raw[1] - 2 * shift**2))
+        return np.asarray(raw[3] - shift * (4 * raw[2] - shift * (6 * raw[1] - 3 * shift**2)))
+
+    @property
+    def variance(self) -> Floats:
+        return self.central(2) * (self.draws / (self.draws - 1))
+
+    @property
+    def mean_se(self) -> Floats:
+        return np.sqrt(self.variance / self.draws)
+
+    @property
+    def variance_se(self) -> Floats:
+        """Without assuming a Gaussian: it uses the fourth moment."""
+        excess = self.central(4) - self.central(2) ** 2 * (self.draws - 3) / (self.draws - 1)
+        return np.asarray(np.sqrt(np.maximum(excess, 0) / self.draws))
+
+    @property
+    def sample(self) -> Floats:
+        """The draws that were kept, [draw, ...]."""
+        return np.asarray(self.centre + np.concatenate(self.pieces, dtype=float))
+
+    def quantiles(self, levels: Iterable[float]) -> Floats:
+        """[level, ...], interpolated in the draws that were kept."""
+        ordered = np.concatenate([piece.reshape(len(piece), -1) for piece in self.pieces])
+        ordered.sort(axis=0)
+        place = np.fromiter(levels, float) * (len(ordered) - 1)
+        below, above = ordered[np.floor(place).astype(int)], ordered[np.ceil(place).astype(int)]
+        between = below + (place % 1)[:, None] * (above - below)
+        return np.asarray(self.centre + between.reshape(len(place), *self.sums.shape[1:]))

@@ -1,0 +1,1 @@
+"""Posterior moments without sampling: mean field, closure, series and bounds."""
