@@ -1,0 +1,3 @@
+from dmfp.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""One module per figure: a dataset in, a Matplotlib figure out."""

@@ -1,0 +1,94 @@
+"""The whole configuration, checked before any job runs."""
+
+import pkgutil
+from collections.abc import Mapping
+from difflib import get_close_matches
+from importlib import import_module
+from typing import Any, get_args
+
+from pydantic import BaseModel, ValidationError, create_model, model_validator
+
+from dmfp.errors import InputError
+from dmfp.settings import studies
+from dmfp.settings.base import Count, Section, Seeded, Whole
+from dmfp.settings.paper import Paper
+
+STUDIES: dict[str, type[Seeded]] = {
+    module.name: import_module(f"{studies.__name__}.{module.name}").Settings
+    for module in pkgutil.iter_modules(studies.__path__)
+}
+
+
+class Jobs(Section):
+    """How a study is split and what each part may use. It never changes a result."""
+
+    shards: Count | None = None
+    mem_mb: Count | None = None
+    runtime: Count | None = None
+
+
+def _by_name(title: str, fields: Mapping[str, Any]) -> Any:
+    return create_model(title, __base__=Section, **fields)
+
+
+Studies = _by_name("Studies", {name: (kind | None, None) for name, kind in STUDIES.items()})
+JobsByStudy = _by_name("JobsByStudy", dict.fromkeys(["default", *STUDIES], (Jobs, Jobs())))
+
+
+class Config(Section):
+    seed: Whole
+    paper: Paper
+    studies: Studies  # type: ignore[valid-type]
+    jobs: JobsByStudy  # type: ignore[valid-type]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _share_seed(cls, config: dict[str, Any]) -> dict[str, Any]:
+        def seeded(block: Any) -> Any:
+            return {"seed": config.get("seed"), **block} if isinstance(block, Mapping) else block
+
+        shared: dict[str, Any] = {"paper": seeded(config.get("paper"))}
+        for family in ("studies", "datasets"):
+            if isinstance(config.get(family), Mapping):
+                shared[family] = {name: seeded(block) for name, block in config[family].items()}
+        return config | shared
+
+    def jobs_of(self, own: Jobs) -> Jobs:
+        """`own`, completed from jobs.default."""
+        default: Jobs = vars(self.jobs)["default"]
+        return default.model_copy(update=own.model_dump(exclude_none=True))
+
+
+def checked_config(config: Mapping[str, Any]) -> Config:
+    """Raise InputError with one line that names the first wrong key."""
+    try:
+        return Config.model_validate(dict(config))
+    except ValidationError as error:
+        # A misspelt key also leaves the right one missing; the misspelling is the cause.
+        fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+        *parents, key = fault["loc"] or ("",)
+        if fault["type"] == "extra_forbidden":
+            known = _keys_under(parents)
+            close = get_close_matches(str(key), known, n=1)
+            hint = f"did you mean {close[0]!r}?" if close else f"the keys are {', '.join(known)}"
+            problem = f"unknown key; {hint}"
+        else:
+            problem = fault["msg"].removeprefix("Value error, ")
+            if not isinstance(fault["input"], Mapping):
+                problem += f", but it is {fault['input']!r}"
+        raise InputError(f"config: {'.'.join(map(str, fault['loc']))}: {problem}") from None
+
+
+def _keys_under(path: list[int | str]) -> list[str]:
+    section: type[BaseModel] = Config
+    for key in path:
+        # Other keys are the names in a mapping or the places in a list.
+        if key in section.model_fields:
+            section = _section_in(section.model_fields[str(key)].annotation) or section
+    return list(section.model_fields)
+
+
+def _section_in(annotation: Any) -> type[BaseModel] | None:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        return annotation
+    return next(filter(None, map(_section_in, get_args(annotation))), None)

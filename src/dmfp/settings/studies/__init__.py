@@ -1,0 +1,1 @@
+"""One module per study, named like it, each with a `Settings` class."""

@@ -1,0 +1,1 @@
+"""One module per study: settings in, a dataset out."""

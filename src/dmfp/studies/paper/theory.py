@@ -1,0 +1,25 @@
+"""The iterates that theory predicts for the belief."""
+
+import xarray as xr
+
+from dmfp.api.results import labelled
+from dmfp.settings.paper import IterateSettings as Settings
+from dmfp.solvers.objective import Objective
+from dmfp.studies.common import along
+from dmfp.studies.paper.belief import stored_belief
+from dmfp.theory.mean_field import mean_field_iterates
+from dmfp.theory.plugin import plugin_iterates
+
+ESTIMATORS = {"dmfp": mean_field_iterates, "plugin": plugin_iterates}
+
+
+def run(settings: Settings, stored: xr.Dataset) -> xr.Dataset:
+    belief = stored_belief(stored)
+
+    def predicted(discount: float) -> xr.Dataset:
+        objective = Objective(discount, settings.iterations)
+        paths = [estimate(belief, objective, 0.0)._asdict() for estimate in ESTIMATORS.values()]
+        datasets = [labelled(belief.space, path, {}, objective.steps) for path in paths]
+        return along("estimator", list(ESTIMATORS), datasets)
+
+    return along("discount", settings.discounts, list(map(predicted, settings.discounts)))

@@ -1,0 +1,1 @@
+"""What Snakemake needs from the package: job entry points and code fingerprints."""

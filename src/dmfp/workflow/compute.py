@@ -1,0 +1,45 @@
+"""The job that turns settings and NetCDF files into a NetCDF file.
+
+A module has a `Settings` class, and is either a step or a study:
+
+- a step has `run(settings, *inputs) -> Dataset`;
+- a study has `tasks(settings) -> list[Callable[[], Dataset]]`, which the shards share out, and
+  `combine(settings, results) -> Dataset`, which gets the results in the order of the tasks.
+"""
+
+import argparse
+from types import ModuleType
+
+from dmfp.io.netcdf import (
+    provenance,
+    read_dataset,
+    read_parts,
+    settings_of,
+    write_dataset,
+    write_parts,
+)
+from dmfp.workflow.job import run_job
+
+
+def compute(module: ModuleType, job: argparse.Namespace) -> None:
+    settings = module.Settings.model_validate_json(job.settings)
+    recorded = settings.model_dump(mode="json")
+    if job.shard:
+        shard, shards = job.shard
+        tasks = list(enumerate(module.tasks(settings)))[shard::shards]
+        parts = {number: task() for number, task in tasks}
+        write_parts(parts, provenance(recorded, recorded.get("seed")), job.output[0])
+        return
+    if hasattr(module, "tasks"):
+        dataset = module.combine(settings, read_parts(job.input))
+    else:
+        inputs = [read_dataset(path) for path in job.input]
+        dataset = module.run(settings, *inputs)
+        for source in inputs:
+            recorded = settings_of(source) | recorded
+    dataset.attrs |= provenance(recorded, recorded.get("seed"))
+    write_dataset(dataset, job.output[0])
+
+
+if __name__ == "__main__":
+    run_job(compute)

@@ -1,0 +1,26 @@
+"""A figure reads only its own NetCDF file, and has a target of its own name."""
+
+
+def figures(names):
+    return expand("results/figures/{name}.{kind}", name=names, kind=["pdf", "png"])
+
+
+for figure_name in PAPER_FIGURES + STUDIES:
+
+    rule:
+        name:
+            figure_name
+        input:
+            f"results/data/{figure_name}.nc",
+        output:
+            f"results/figures/{figure_name}.pdf",
+            report(
+                f"results/figures/{figure_name}.png",
+                caption=f"../report/{figure_name}.rst",
+                category="Studies" if figure_name in STUDIES else "Paper",
+                labels={"figure": figure_name},
+            ),
+        params:
+            job=job("render", f"figures.{figure_name}"),
+        shell:
+            RUN
