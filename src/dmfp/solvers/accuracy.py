@@ -38,7 +38,7 @@ class Accuracy:
         self._idle = 0 if error < 0.9 * self._least else self._idle + 1
         self._least = min(error, self._least)
         # Policy iteration may advance one state a step with no fall in the error.
-        rounding_only = error <= 1e-9 * scale * reach
+        rounding_only = error <= 3200 * EPSILON * scale * reach
         if not ((rounding_only and self._idle >= PATIENCE) or self._steps > 200 + 20 * states):
             return False
         wanted = self.target(scale, reach, slack=100)

@@ -7,7 +7,7 @@ import numpy as np
 
 from dmfp.arrays import Floats
 from dmfp.solvers.accuracy import Accuracy
-from dmfp.solvers.bellman import Bellman, Solution, constant_part
+from dmfp.solvers.bellman import EPSILON, Bellman, Solution, constant_part
 from dmfp.solvers.linear import CALL_COST, ChainSolver, dense_factor_cost, iteration_cost
 from dmfp.solvers.reducers import Fixed
 
@@ -23,13 +23,15 @@ def discounted_fixed_point(
     forcing = 0.0 if isinstance(bellman.reducer, Fixed) else 0.03
     sweeps, newton, last_wobble = 0, False, np.inf
     while True:
+        if bellman.conserving:  # the bounds restore the level, which would only add rounding
+            values = values - values[:, :1]
         q = bellman.backup(values)
         updated = bellman.reducer.values(q)
         change = updated - values
         drift, wobble = constant_part(change, bellman.conserving)
         shift = discount * reach * drift
         scale = float(np.abs(updated + shift).max())
-        rounding = reach * bellman.rounding(updated)
+        rounding = reach * bellman.rounding(updated) + 2 * EPSILON * scale
         error, target = discount * reach * wobble + rounding, accuracy.target(scale, reach)
         single = bellman.transitions.single_precision
         if error <= target or (newton and accuracy.exhausted(error, scale, reach, states)):
