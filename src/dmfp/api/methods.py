@@ -4,13 +4,16 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from dmfp.api.exact_ube import exact_ube
 from dmfp.errors import InputError
 from dmfp.solvers.objective import Objective
+from dmfp.theory.closure import closure
 from dmfp.theory.mean_field import mean_field, mean_field_iterates
 from dmfp.theory.moments import ValueMoments
 from dmfp.theory.plugin import plugin, plugin_iterates
+from dmfp.theory.uncertainty_bellman import pombu, ube
 
-EVERYTHING = frozenset({"a horizon", "a temperature", "optimal values", "iterates"})
+EVERYTHING = frozenset({"a horizon", "a temperature", "iterates"})
 
 
 @dataclass(frozen=True)
@@ -19,13 +22,18 @@ class Method:
 
     moments: Callable[..., ValueMoments]
     iterates: Callable[..., ValueMoments] | None = None
-    defines: frozenset[str] = EVERYTHING
+    defines: frozenset[str] = frozenset()  # beyond the fixed point at temperature 0
     options: frozenset[str] = frozenset()
+    samples: bool = False  # `moments` also takes draws, seed, threads and progress
 
 
 APPROXIMATIONS = {
-    "plugin": Method(plugin, plugin_iterates),
-    "dmfp": Method(mean_field, mean_field_iterates, options=frozenset({"maximum"})),
+    "plugin": Method(plugin, plugin_iterates, EVERYTHING),
+    "dmfp": Method(mean_field, mean_field_iterates, EVERYTHING, frozenset({"maximum"})),
+    "closure": Method(closure),
+    "ube": Method(ube),
+    "pombu": Method(pombu),
+    "exact_ube": Method(exact_ube, options=frozenset({"u_min"}), samples=True),
 }
 
 
@@ -44,7 +52,6 @@ def checked_method(
         "iterates": iterates,
         "a horizon": objective.horizon is not None,
         "a temperature": objective.temperature > 0,
-        "optimal values": objective.policy is None,
     }
     needed = [feature for feature, wanted in asked.items() if wanted]
     for feature in needed:

@@ -39,20 +39,25 @@ def posterior(
     `horizon` and `temperature` are as in `solve`. Sampling adds standard errors, quantiles,
     `prob_optimal` and, with `keep_draws`, the values of each draw. Its result depends on `seed`,
     not on `threads`. It calls `progress` with each number of draws done.
-    `options` go to the method.
+
+    The other methods are "plugin", "dmfp", "closure", and the uncertainty Bellman equations "ube",
+    "pombu" and "exact_ube". Without a `policy`, those three evaluate the plug-in's greedy policy.
+    "exact_ube" also uses `draws` and `seed`. `options` go to the method.
     """
     require_kind(belief, Belief, "posterior")
     objective = checked_objective(belief, discount, horizon, policy, temperature)
     approximation = checked_method(method, objective, options)
     settings = described(objective, method=method, **options)
+    if approximation is None or approximation.samples:
+        draws, seed = as_count("draws", draws, least=2), as_count("seed", seed)
+        threads = None if threads is None else as_count("threads", threads, least=1)
+        settings |= {"draws": draws, "seed": seed}
+        options |= {"draws": draws, "seed": seed, "threads": threads, "progress": progress}
     if approximation is not None:
         moments = approximation.moments(calibrated(belief, objective), objective, **options)
         return posterior_dataset(belief, moments._asdict(), settings)
-    draws, seed = as_count("draws", draws, least=2), as_count("seed", seed)
-    threads = None if threads is None else as_count("threads", threads, least=1)
     sampled = value_experiment(belief, objective, draws, seed, keep_draws).run(threads, progress)
-    arrays = sampled_posterior(sampled, keep_draws)
-    return posterior_dataset(belief, arrays, settings | {"draws": draws, "seed": seed})
+    return posterior_dataset(belief, sampled_posterior(sampled, keep_draws), settings)
 
 
 def sampled_posterior(
