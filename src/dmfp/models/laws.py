@@ -5,8 +5,9 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy.special import ndtr, ndtri
 
-from dmfp.arrays import Floats
+from dmfp.arrays import Floats, Integers
 from dmfp.errors import InputError
 
 
@@ -50,9 +51,41 @@ class RewardLaw:
     def spread(self) -> Floats:
         return np.asarray(self.distribution.std())
 
+    @cached_property
+    def pairs(self) -> Integers:
+        """Numbers each pair's own law for `cdf` and `quantile`; a scalar if they share one."""
+        shape = () if self.gaussian else self.spread.shape
+        return np.arange(np.prod(shape, dtype=int)).reshape(shape)
+
+    def cdf(self, z: Floats, pairs: Integers) -> Floats:
+        """Pr(Z ≤ z) under the laws numbered `pairs`."""
+        if self.gaussian:
+            return np.asarray(ndtr(z))
+        raw = self._of(self.centre, pairs) + self._of(self.spread, pairs) * z
+        return self._call("cdf", raw, pairs)
+
+    def quantile(self, probability: Floats, pairs: Integers) -> Floats:
+        """The inverse of `cdf`. At 0 and 1 it gives the ends of the support."""
+        if self.gaussian:
+            return np.asarray(ndtri(probability))
+        raw = self._call("ppf", probability, pairs)
+        return np.asarray((raw - self._of(self.centre, pairs)) / self._of(self.spread, pairs))
+
     def draw(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
         """Z, with shape [..., state, action]."""
         if self.gaussian:
             return rng.standard_normal(shape)
         raw = self.distribution.rvs(size=shape, random_state=rng)
         return np.asarray((raw - self.centre) / self.spread)
+
+    def _of(self, parameter: Any, pairs: Integers) -> Any:
+        if not self.pairs.ndim:
+            return parameter
+        return np.broadcast_to(parameter, self.pairs.shape).ravel()[pairs]
+
+    def _call(self, function: str, argument: Floats, pairs: Integers) -> Floats:
+        frozen = self.distribution
+        shapes = [self._of(value, pairs) for value in frozen.args]
+        named = {name: self._of(value, pairs) for name, value in frozen.kwds.items()}
+        with np.errstate(over="ignore"):  # far in a tail, where the limit is right
+            return np.asarray(getattr(frozen.dist, function)(argument, *shapes, **named))

@@ -13,17 +13,18 @@ def clark(mean: Floats, sd: Floats) -> tuple[Floats, Floats, Floats]:
     """
     mean, sd = np.broadcast_arrays(mean, sd)
     top, variance = mean[..., 0], sd[..., 0] ** 2
-    chances = np.zeros(mean.shape)
-    chances[..., 0] = 1
+    chances = np.ones_like(mean, float)
+    survives = np.ones_like(mean, float)
     for index in range(1, mean.shape[-1]):
         rival, rival_variance = mean[..., index], sd[..., index] ** 2
         theta = np.sqrt(variance + rival_variance)
         with np.errstate(all="ignore"):
-            z = np.clip(np.nan_to_num((top - rival) / theta), -40, 40)
+            z = np.clip((top - rival) / theta, -40, 40)
+        z = np.where(np.isnan(z), 0, z)
         stays, loses, density = ndtr(z), ndtr(-z), np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi)
         top = np.maximum(top, rival) + theta * (density - np.abs(z) * np.minimum(stays, loses))
         mixing = z**2 * stays * loses + z * density * (loses - stays) - density**2
-        variance = variance * stays + rival_variance * loses + theta**2 * mixing
-        chances *= stays[..., None]
-        chances[..., index] = loses
-    return np.array(top), np.maximum(variance, 0), chances
+        variance = np.maximum(variance * stays + rival_variance * loses + theta**2 * mixing, 0)
+        chances[..., index], survives[..., index - 1] = loses, stays
+    chances *= np.cumprod(survives[..., ::-1], axis=-1)[..., ::-1]
+    return np.array(top), variance, chances
