@@ -1,23 +1,29 @@
 """The values of MDPs drawn from a belief."""
 
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
 from dmfp.arrays import Floats
+from dmfp.errors import NeverEndsError
 from dmfp.models.belief import Belief
-from dmfp.models.widening import widened
+from dmfp.models.transitions import reciprocal
+from dmfp.models.widening import value_range, widened
 from dmfp.sampling.blocks import Experiment
-from dmfp.sampling.draws import Models, Sampler
+from dmfp.sampling.draws import SAFE_CONCENTRATION, Models, Sampler
 from dmfp.sampling.tally import Statistic, quantile_draws
 from dmfp.sampling.variates import dirichlet
 from dmfp.solvers.bellman import Bellman, Solution
+from dmfp.solvers.ending import confined_solver, finite_solver, may_dawdle
 from dmfp.solvers.objective import Objective
 from dmfp.solvers.reducers import Greedy
 from dmfp.solvers.solver import Solver
 
 # Each draw is solved to this share of the smallest one-step posterior standard deviation.
 SD_TOLERANCE = 1e-4
+# At β = 1, a reward that can be repeated for ever stays this many standard deviations from 0.
+LOOP_MARGIN = 3
 
 
 def draw_tolerance(belief: Belief, values: Floats, discount: float) -> float:
@@ -29,26 +35,82 @@ def draw_tolerance(belief: Belief, values: Floats, discount: float) -> float:
 
 
 class Valuation:
-    """Solves drawn MDPs for one objective, starting from the plug-in solution."""
+    """Solves drawn MDPs for one objective, starting from the plug-in solution.
+
+    For a log it also widens the intervals, and keeps them within what the rewards allow.
+    """
 
     def __init__(self, belief: Belief, objective: Objective) -> None:
-        self.objective = objective
-        self.plugin = Solver.of(belief.mean_mdp, objective)
+        self.objective, self._logged = objective, belief.evidence is not None
+        self.plugin = (finite_solver if self._logged else Solver.of)(belief.mean_mdp, objective)
         values = self.plugin.solution.v[0]
         self.belief = widened(belief, values, objective.discount)
+        self.range = value_range(
+            belief, objective.discount, objective.horizon, objective.temperature
+        )
+        self._ceiling = None
+        if self._logged and may_dawdle(objective) and self.plugin.graph.looping.any():
+            looping, rewards = self.plugin.graph.looping, belief.mean_mdp.rewards
+            room = np.where(looping, np.abs(rewards) / LOOP_MARGIN, np.inf)
+            self.belief = replace(self.belief, reward_sd=np.minimum(self.belief.reward_sd, room))
+            self._ceiling = np.where(looping & (rewards <= 0).all(where=looping), 0, np.inf)
         self.tolerance = draw_tolerance(self.belief, values, objective.discount)
 
     def bellman(self, models: Models, rng: np.random.Generator) -> Bellman:
         """`rng` draws the action frequencies of a policy that is itself an estimate."""
+        counts = self.objective.policy_counts
+        policy = None if counts is None else frequencies(rng, counts, len(models.noise))
+        return self.bellman_under(models, policy)
+
+    def bellman_under(self, models: Models, policy: Floats | None) -> Bellman:
+        """`policy` [draw, state, action] stands in for the objective's own."""
         objective, reducer = self.objective, self.plugin.reducer
-        if objective.policy_counts is not None:
-            policy = dirichlet(rng, objective.policy_counts, len(models.noise))
+        if policy is not None:
             reducer = replace(objective, policy=policy).reducer(self.belief.space)
         rewards = models.rewards(self.belief.reward_sd)
+        if self._logged and objective.policy is None:
+            # A maximum would seek out the noise that carries Q past the possible.
+            least, greatest = (models.centre + room for room in self._room)
+            np.clip(rewards, least, greatest, out=rewards)
+        if self._ceiling is not None:
+            np.minimum(rewards, self._ceiling, out=rewards)
         return Bellman(models.transitions, rewards, objective.discount, reducer)
 
     def solve(self, models: Models, rng: np.random.Generator) -> Solution:
-        return self.plugin.solve_nearby(self.bellman(models, rng), self.tolerance)
+        return self.solved(self.bellman(models, rng))
+
+    def solved(self, bellman: Bellman) -> Solution:
+        try:
+            return self.plugin.solve_nearby(bellman, self.tolerance)
+        except NeverEndsError:
+            if self._ceiling is None:
+                raise
+        confined = replace(bellman, reducer=self._confined.reducer)
+        return self._confined.solve_nearby(confined, self.tolerance)
+
+    def possible(self, values: Floats) -> Floats:
+        """Clip values to what the logged rewards allow."""
+        return np.clip(values, *self.range) if self._logged else values
+
+    @cached_property
+    def _room(self) -> tuple[Floats, Floats]:
+        (least, greatest), q = self.range, self.plugin.solution.q[0]
+        return np.minimum(least - q, 0), np.maximum(greatest - q, 0)
+
+    @cached_property
+    def _confined(self) -> Solver:
+        return confined_solver(self.plugin.graph, self.objective)
+
+
+def frequencies(rng: np.random.Generator, counts: Floats, draws: int) -> Floats:
+    """Dirichlet probabilities over the last axis, at the cost of the positive `counts` alone."""
+    seen = counts > 0
+    if counts.min(where=seen, initial=1) < SAFE_CONCENTRATION:
+        return dirichlet(rng, counts, draws)
+    weights = np.zeros((draws, *counts.shape))
+    weights[:, seen] = rng.standard_gamma(counts[seen], (draws, np.count_nonzero(seen)))
+    weights *= reciprocal(weights @ np.ones(counts.shape[-1]))[..., None]
+    return weights
 
 
 def value_experiment(
@@ -56,13 +118,14 @@ def value_experiment(
 ) -> Experiment:
     """Observes "q", "v" and "best": 1 for the action of highest Q, shared among ties."""
     sampler, valuation = Sampler(belief), Valuation(belief, objective)
-    plugin, greedy = valuation.plugin.solution, Greedy(belief.space)
+    plugin, greedy = valuation.plugin.solution, Greedy(valuation.plugin.mdp.space)
 
     def observe(rng: np.random.Generator, count: int) -> dict[str, Floats]:
         solution = valuation.solve(sampler.draw(rng, count), rng)
-        best = greedy.near_best(solution.q, 2 * solution.error) & belief.space.available
+        best = greedy.near_best(solution.q, 2 * solution.error) & greedy.space.available
         ties = np.maximum(best.sum(axis=-1, keepdims=True, dtype=float), 1)
-        return {"q": solution.q, "v": solution.v, "best": best / ties}
+        q, v = valuation.possible(solution.q), valuation.possible(solution.v)
+        return {"q": q, "v": v, "best": best / ties}
 
     kept = draws if keep_draws else quantile_draws(plugin.q.size + plugin.v.size)
     statistics = {

@@ -1,0 +1,135 @@
+"""The values of named policies from the start states, and the chance that one beats another."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from dmfp.api.arguments import aligned, checked_objective, described, require_kind
+from dmfp.api.posterior import DEFAULT_DRAWS
+from dmfp.api.results import LONG_NAMES, QUANTILES
+from dmfp.arrays import as_count, require_nonnegative
+from dmfp.errors import InputError
+from dmfp.io.netcdf import provenance
+from dmfp.models.belief import Belief
+from dmfp.models.transitions import reciprocal
+from dmfp.sampling.blocks import Progress
+from dmfp.sampling.comparison import Contender, Contest, Start, comparison_experiment
+from dmfp.sampling.tally import Moments
+
+
+def compare(
+    belief: Belief,
+    policies: Mapping[str, Any],
+    *,
+    discount: float,
+    start: Any = None,
+    horizon: int | None = None,
+    temperature: float = 0.0,
+    draws: int = DEFAULT_DRAWS,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> xr.Dataset:
+    """Return the posterior of each policy's value from `start`, and of its gain over each rival.
+
+    `policies` maps names to probabilities [state, action], "logged", or None for each drawn MDP's
+    own optimum, which no one policy earns. All are valued on the same draws, so `prob_beats` is
+    sharper than their separate intervals suggest. A policy chosen on a log looks too good on that
+    same log; `dmfp analyse` scores its recommendation on other rows.
+
+    `start` is a state, a list of text labels, a mapping from states to weights, or weights [state].
+    By default it is the log's own, or else every state that is not terminal.
+    """
+    require_kind(belief, Belief, "compare")
+    contest = checked_contest(belief, policies, discount, start, horizon, temperature)
+    draws, seed = as_count("draws", draws, least=2), as_count("seed", seed)
+    threads = None if threads is None else as_count("threads", threads, least=1)
+    sampled = comparison_experiment([contest], draws, seed).run(threads, progress)
+    settings = described(contest.contenders[0].valuation.objective, draws=draws, seed=seed)
+    settings |= {"policy": list(policies), "start": start_rule(belief, start)}
+    return comparison_dataset(list(policies), sampled).assign_attrs(provenance(settings, seed))
+
+
+def checked_contest(
+    belief: Belief,
+    policies: Mapping[str, Any],
+    discount: float,
+    start: Any,
+    horizon: int | None,
+    temperature: float,
+) -> Contest:
+    if not (isinstance(policies, Mapping) and {type(name) for name in policies} == {str}):
+        raise InputError('policies must map names to policies, such as {"now": "logged"}')
+    checked_objective(belief, discount, horizon, None, temperature)
+    contenders = []
+    for name, policy in policies.items():
+        try:
+            objective = checked_objective(belief, discount, horizon, policy, temperature)
+            contenders.append(Contender.of(belief, objective))
+        except InputError as error:
+            raise type(error)(f"policy {name!r}: {error}") from None
+    return Contest(belief, contenders, checked_start(start, belief))
+
+
+def checked_start(start: Any, belief: Belief) -> Start:
+    space = belief.space
+    if start is None and belief.evidence is not None:
+        return Start(belief.evidence.start_counts, estimated=True)
+    if start is None:
+        return Start(1.0 * (~space.terminal | space.terminal.all()))
+    if isinstance(start, str | int | np.integer):
+        start = {start: 1.0}
+    elif isinstance(start, Sequence) and start and all(isinstance(each, str) for each in start):
+        start = dict.fromkeys(start, 1.0)
+    if isinstance(start, Mapping):
+        # The labels of a file are text, even where they look like numbers.
+        labels = [str(label) if space.states.dtype == object else label for label in start]
+        start = xr.DataArray(list(start.values()), {"state": labels}, "state")
+    weights = aligned("start", start, space, ("state",))
+    require_nonnegative("start", weights)
+    if not weights.any():
+        raise InputError("start gives no weight to any state")
+    return Start(weights)
+
+
+def start_rule(belief: Belief, start: Any) -> str:
+    if start is not None:
+        return "given"
+    return "uniform" if belief.evidence is None else str(belief.evidence.assumptions["start_rule"])
+
+
+def comparison_dataset(names: list[str], sampled: Mapping[str, Moments]) -> xr.Dataset:
+    value, gain = sampled["value"], sampled["gain"]
+    sd, one, two = np.sqrt(value.variance), ("policy",), ("policy", "rival")
+    variables = {
+        "mean": (one, value.mean, "posterior mean of the value from the start states"),
+        "sd": (one, sd, "posterior standard deviation of the value from the start states"),
+        "mean_se": (one, value.mean_se, "Monte Carlo standard error of the mean"),
+        "sd_se": (one, value.variance_se * reciprocal(2 * sd), "Monte Carlo standard error of sd"),
+        "value_quantile": (
+            ("quantile", *one),
+            value.quantiles(QUANTILES),
+            "posterior quantile of the value from the start states",
+        ),
+        "plugin": (one, value.centre, "value from the start states in the plug-in model"),
+        "prob_beats": (two, sampled["beats"].mean, "probability that the policy beats the rival"),
+        "gain_mean": (two, gain.mean, "posterior mean of the gain over the rival"),
+        "gain_sd": (two, np.sqrt(gain.variance), "posterior standard deviation of the gain"),
+        "gain_quantile": (
+            ("quantile", *two),
+            gain.quantiles(QUANTILES),
+            "posterior quantile of the gain",
+        ),
+    }
+    coords = {
+        "policy": (one, np.array(names, object), "policy"),
+        "rival": (("rival",), np.array(names, object), "policy compared with"),
+        "quantile": (("quantile",), np.array(QUANTILES), LONG_NAMES["quantile"]),
+    }
+    named = [
+        {name: (dims, values, {"long_name": text}) for name, (dims, values, text) in group.items()}
+        for group in (variables, coords)
+    ]
+    return xr.Dataset(*named)

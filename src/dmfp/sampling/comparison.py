@@ -1,0 +1,95 @@
+"""The values of several policies from the start states, on the same drawn MDPs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from dmfp.arrays import Floats
+from dmfp.models.belief import Belief
+from dmfp.models.logged import logged_policy
+from dmfp.sampling.blocks import Experiment
+from dmfp.sampling.draws import Sampler
+from dmfp.sampling.tally import Statistic, quantile_draws
+from dmfp.sampling.values import Valuation, frequencies
+from dmfp.solvers.objective import Objective
+
+
+@dataclass(frozen=True, eq=False)
+class Start:
+    weights: Floats  # [state]
+    estimated: bool = False  # then the weights are counts, and each draw has its own distribution
+
+    @property
+    def mean(self) -> Floats:
+        return np.asarray(self.weights / self.weights.sum())
+
+
+@dataclass(frozen=True, eq=False)
+class Contender:
+    valuation: Valuation
+    # [state]: how much of its policy is the log's action frequencies, which are drawn too
+    logged_share: Floats | None = None
+
+    @classmethod
+    def of(cls, belief: Belief, objective: Objective) -> "Contender":
+        counts = objective.policy_counts
+        return cls(Valuation(belief, objective), None if counts is None else np.ones(len(counts)))
+
+
+class Contest:
+    """Contenders under one belief. They share the models, the noise, the log's policy and start."""
+
+    def __init__(self, belief: Belief, contenders: Sequence[Contender], start: Start) -> None:
+        self.sampler, self.contenders, self.start = Sampler(belief), contenders, start
+        values = np.array([each.valuation.plugin.solution.v[0] for each in contenders])
+        self.plugin = values @ start.mean
+        follows_log = any(contender.logged_share is not None for contender in contenders)
+        self._logged = logged_policy(belief) if follows_log else None
+
+    def draw(self, rng: np.random.Generator, count: int) -> tuple[Floats, float]:
+        """Start values [draw, contender], and a bound on their error."""
+        models = self.sampler.draw(rng, count)
+        start = self.start.mean
+        if self.start.estimated:
+            start = frequencies(rng, self.start.weights, count)
+        if self._logged is not None:
+            drawn = frequencies(rng, self._logged[1], count)
+        values, error = np.empty((count, len(self.contenders))), 0.0
+        for index, contender in enumerate(self.contenders):
+            valuation, share, policy = contender.valuation, contender.logged_share, None
+            if share is not None and self._logged is not None:
+                known = valuation.objective.policy - share[:, None] * self._logged[0]
+                policy = np.maximum(known, 0) + share[:, None] * drawn
+            solution = valuation.solved(valuation.bellman_under(models, policy))
+            values[:, index] = valuation.possible(np.vecdot(solution.v, start))
+            error = max(error, solution.error)
+        return values, error
+
+
+def comparison_experiment(contests: Sequence[Contest], draws: int, seed: int) -> Experiment:
+    """Observes "value" [contender], and "gain" and "beats" [contender, rival].
+
+    Each value is the mean over independent `contests`. A gain within rounding beats nothing.
+    """
+
+    def observe(rng: np.random.Generator, count: int) -> dict[str, Floats]:
+        values, errors = zip(*(contest.draw(rng, count) for contest in contests), strict=True)
+        value = np.mean(values, axis=0)
+        gain = _gains(value)
+        slack = 2 * max(errors) + 1e-12 * np.abs(value).max()
+        return {"value": value, "gain": gain, "beats": (gain > slack).astype(float)}
+
+    plugin = np.mean([contest.plugin for contest in contests], axis=0)
+    kept = quantile_draws(plugin.size**2)
+    statistics = {
+        "value": Statistic(plugin, kept=kept, exact=True),
+        "gain": Statistic(_gains(plugin), order=2, kept=kept, exact=True),
+        "beats": Statistic(order=1),
+    }
+    block_size = min(contest.sampler.block_size for contest in contests)
+    return Experiment(observe, statistics, draws, block_size, seed)
+
+
+def _gains(value: Floats) -> Floats:
+    return value[..., :, None] - value[..., None, :]
