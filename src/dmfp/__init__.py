@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from dmfp.api.iterates import iterates as iterates
     from dmfp.api.models import MDP as MDP
     from dmfp.api.models import Belief as Belief
+    from dmfp.api.occupancy import occupancy as occupancy
     from dmfp.api.posterior import posterior as posterior
     from dmfp.api.solve import solve as solve
     from dmfp.errors import ConvergenceError as ConvergenceError
@@ -22,6 +23,7 @@ _HOMES = {
     "MDP": "api.models",
     "Belief": "api.models",
     "solve": "api.solve",
+    "occupancy": "api.occupancy",
     "posterior": "api.posterior",
     "iterates": "api.iterates",
     "compare": "api.compare",

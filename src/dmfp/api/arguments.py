@@ -1,5 +1,6 @@
 """Checks of the arguments that the public functions share."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -58,6 +59,28 @@ def checked_policy(policy: Any, space: Space, name: str = "policy") -> Floats:
             f"but the first sums to {totals[wrong][0]:.6g}"
         )
     return probabilities * reciprocal(totals)[:, None]
+
+
+def start_weights(start: Any, space: Space) -> Floats:
+    """Weights [state] from a state, a list of text labels, a mapping to weights, or an array.
+
+    None stands for every state that is not terminal.
+    """
+    if start is None:
+        return 1.0 * (~space.terminal | space.terminal.all())
+    if isinstance(start, str | int | np.integer):
+        start = {start: 1.0}
+    elif isinstance(start, Sequence) and start and all(isinstance(each, str) for each in start):
+        start = dict.fromkeys(start, 1.0)
+    if isinstance(start, Mapping):
+        # The labels of a file are text, even where they look like numbers.
+        labels = [str(label) if space.states.dtype == object else label for label in start]
+        start = xr.DataArray(list(start.values()), {"state": labels}, "state")
+    weights = aligned("start", start, space, ("state",))
+    require_nonnegative("start", weights)
+    if not weights.any():
+        raise InputError("start gives no weight to any state")
+    return weights
 
 
 def aligned(name: str, values: Any, space: Space, dims: tuple[str, ...]) -> Floats:

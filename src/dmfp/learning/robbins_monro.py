@@ -1,0 +1,43 @@
+"""Robbins and Monro's search for the root of a function that can only be sampled."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+from dmfp.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """Step sizes αₙ = first / (1 + n / delay) ** power, for n = 0, 1, …"""
+
+    first: float
+    power: float = 1.0
+    delay: float = 1.0
+
+    def __call__(self, step: int) -> float:
+        return float(self.first / (1 + step / self.delay) ** self.power)
+
+    @property
+    def reaches_anywhere(self) -> bool:
+        """Σ αₙ = ∞."""
+        return self.power <= 1
+
+    @property
+    def tames_noise(self) -> bool:
+        """Σ αₙ² < ∞."""
+        return self.power > 0.5
+
+
+def robbins_monro(
+    sample: Callable[[Floats], Floats], start: Floats, schedule: Schedule, stops: Iterable[int]
+) -> Iterator[Floats]:
+    """Iterate xₙ₊₁ = xₙ - αₙ sample(xₙ), and yield x after each count of steps in `stops`.
+
+    The mean of `sample` must increase through its root. Entries of x may be separate runs.
+    """
+    x, done = start, 0
+    for stop in stops:
+        for step in range(done, stop):
+            x = x - schedule(step) * sample(x)
+        done = stop
+        yield x
