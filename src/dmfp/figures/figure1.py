@@ -12,7 +12,7 @@ def draw(data: xr.Dataset) -> Figure:
     figure, (mean, variance) = panels(1, 2)
     for estimator in ("sampling", "dmfp", "plugin"):
         draw_path(mean, pair, "q_mean", estimator)
-    for estimator in ("sampling", "dmfp"):
+    for estimator in ("sampling", "dmfp", "isotropic"):
         draw_path(variance, pair, "q_var", estimator)
     variance.annotate(
         "variance of the mean reward",

@@ -13,6 +13,7 @@ def draw(data: xr.Dataset) -> Figure:
     for discount in pair.discount.values:
         path = pair.sel(discount=discount)
         draw_path(axes, path, "q_var", "sampling")
+        draw_path(axes, path, "q_var", "isotropic")
         axes.annotate(
             rf"$\beta = {discount:g}$",
             (1, float(path.q_var.sel(estimator="sampling")[-1])),

@@ -7,10 +7,9 @@ from dmfp.settings.paper import IterateSettings as Settings
 from dmfp.solvers.objective import Objective
 from dmfp.studies.common import along
 from dmfp.studies.paper.belief import stored_belief
+from dmfp.theory.isotropic import isotropic_iterates
 from dmfp.theory.mean_field import mean_field_iterates
 from dmfp.theory.plugin import plugin_iterates
-
-ESTIMATORS = {"dmfp": mean_field_iterates, "plugin": plugin_iterates}
 
 
 def run(settings: Settings, stored: xr.Dataset) -> xr.Dataset:
@@ -18,8 +17,14 @@ def run(settings: Settings, stored: xr.Dataset) -> xr.Dataset:
 
     def predicted(discount: float) -> xr.Dataset:
         objective = Objective(discount, settings.iterations)
-        paths = [estimate(belief, objective, 0.0)._asdict() for estimate in ESTIMATORS.values()]
-        datasets = [labelled(belief.space, path, {}, objective.steps) for path in paths]
-        return along("estimator", list(ESTIMATORS), datasets)
+        paths = {
+            "dmfp": mean_field_iterates(belief, objective, 0.0),
+            "plugin": plugin_iterates(belief, objective, 0.0),
+            "isotropic": isotropic_iterates(belief, objective),
+        }
+        datasets = [
+            labelled(belief.space, path._asdict(), {}, objective.steps) for path in paths.values()
+        ]
+        return along("estimator", list(paths), datasets)
 
     return along("discount", settings.discounts, list(map(predicted, settings.discounts)))
