@@ -10,6 +10,9 @@ from scipy.special import ndtr, ndtri
 from dmfp.arrays import Floats, Integers
 from dmfp.errors import InputError
 
+LEVELS = np.array([1e-14, 1e-7, 1e-3, 0.05, 0.5, 0.95, 1 - 1e-3, 1 - 1e-7, 1 - 1e-14])
+NEAR = 30.0  # standard deviations
+
 
 @dataclass(frozen=True, eq=False)
 class RewardLaw:
@@ -24,7 +27,7 @@ class RewardLaw:
     def create(cls, distribution: Any, shape: tuple[int, int]) -> "RewardLaw":
         if distribution is None:
             return cls()
-        if not all(hasattr(distribution, name) for name in ("dist", "pdf", "ppf", "rvs")):
+        if not all(hasattr(distribution, name) for name in ("dist", "pdf", "cdf", "ppf", "rvs")):
             raise InputError(
                 "reward_law must be a frozen continuous SciPy distribution, "
                 "such as scipy.stats.expon() or scipy.stats.beta(2, 5)"
@@ -53,7 +56,7 @@ class RewardLaw:
 
     @cached_property
     def pairs(self) -> Integers:
-        """Numbers each pair's own law for `cdf` and `quantile`; a scalar if they share one."""
+        """Numbers each pair's own law for `cdf` and `knots`; a scalar if they share one."""
         shape = () if self.gaussian else self.spread.shape
         return np.arange(np.prod(shape, dtype=int)).reshape(shape)
 
@@ -64,12 +67,20 @@ class RewardLaw:
         raw = self._of(self.centre, pairs) + self._of(self.spread, pairs) * z
         return self._call("cdf", raw, pairs)
 
-    def quantile(self, probability: Floats, pairs: Integers) -> Floats:
-        """The inverse of `cdf`. At 0 and 1 it gives the ends of the support."""
+    @cached_property
+    def knots(self) -> Floats:
+        """The quantiles of Z [law, level]. The outer ones are its ends, where those are near."""
         if self.gaussian:
-            return np.asarray(ndtri(probability))
-        raw = self._call("ppf", probability, pairs)
-        return np.asarray((raw - self._of(self.centre, pairs)) / self._of(self.spread, pairs))
+            return np.asarray(ndtri(LEVELS)[None])
+        pairs = self.pairs.reshape(-1, 1)
+
+        def quantiles(levels: Floats) -> Floats:
+            raw = self._call("ppf", np.broadcast_to(levels, (len(pairs), len(LEVELS))), pairs)
+            return np.asarray((raw - self._of(self.centre, pairs)) / self._of(self.spread, pairs))
+
+        outer = np.minimum(LEVELS, 1 - LEVELS) < 1e-10
+        ends = np.where(outer, LEVELS.round(), 0.5)
+        return quantiles(np.where(outer & (np.abs(quantiles(ends)) < NEAR), ends, LEVELS))
 
     def draw(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
         """Z, with shape [..., state, action]."""

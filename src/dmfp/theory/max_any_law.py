@@ -1,27 +1,32 @@
 """The maximum of independent variables of any law, from their distribution functions alone.
 
-F = Π F_a is interpolated on panels, which are halved until that is accurate. As F is monotone and
+F = Π F_a is interpolated on panels, which are split until that is accurate. As F is monotone and
 the nodes include each panel's ends, no narrow variable is missed, and densities may be infinite.
 """
 
 from collections.abc import Callable
 
 import numpy as np
-from numpy.polynomial import chebyshev
+from numpy.polynomial import chebyshev, legendre
 
 from dmfp.arrays import Floats, Integers
+from dmfp.errors import ConvergenceError
 from dmfp.models.laws import RewardLaw
 
-TAIL = 1e-14
-TOLERANCE = 1e-9
-MOST_HALVINGS = 60
+TOLERANCE = 3e-9  # of F's last Chebyshev coefficients
+FIRST_EDGES = np.array([0, 1 / 8, 1 / 4, 1 / 2, 1])
+MOST_SPLITS = 80
+MOST_PANELS = 500  # for each variable
 BLOCK = 2**16  # numbers in a working array
 
 DEGREE = 24
 NODES = chebyshev.chebpts2(DEGREE + 1)
 TO_SERIES = np.linalg.inv(chebyshev.chebvander(NODES, DEGREE))
 WEIGHTS = chebyshev.chebval(1, chebyshev.chebint(TO_SERIES, lbnd=-1))
-SLOPES = chebyshev.chebval(NODES, chebyshev.chebder(TO_SERIES))  # values @ SLOPES: the derivative
+_GAUSS_NODES, _GAUSS_WEIGHTS = legendre.leggauss(DEGREE)
+STIELTJES = (  # f @ STIELTJES @ g is ∫ f dg, exactly for the interpolants
+    chebyshev.chebval(_GAUSS_NODES, TO_SERIES) * _GAUSS_WEIGHTS
+) @ chebyshev.chebval(_GAUSS_NODES, chebyshev.chebder(TO_SERIES)).T
 
 # From distances to the mean [variable, node], and each variable's place in the flattened rows.
 Distribution = Callable[[Floats, Integers], Floats]
@@ -36,12 +41,12 @@ def any_law_maximum(
     def cdf(distance: Floats, variables: Integers) -> Floats:
         return law.cdf(distance / flat_sd[variables, None], flat_pairs[variables, None])
 
-    knots = law.quantile(np.array([TAIL, 0.5, 1 - TAIL]), pairs[..., None]) * sd[..., None]
-    return integrate_maximum(mean, knots, cdf)
+    ends_and_median = law.knots[:, :: law.knots.shape[1] // 2]
+    return integrate_maximum(mean, ends_and_median[pairs] * sd[..., None], cdf)
 
 
 def integrate_maximum(
-    mean: Floats, knots: Floats, cdf: Distribution, tolerance: float = TOLERANCE
+    mean: Floats, knots: Floats, cdf: Distribution
 ) -> tuple[Floats, Floats, Floats]:
     """The same for variables that lie between mean + the first and the last of their `knots`.
 
@@ -50,17 +55,17 @@ def integrate_maximum(
     rows, count = mean.shape
     level = np.take_along_axis(mean, (mean + knots[..., 0]).argmax(axis=-1)[:, None], axis=-1)
     gap = mean - level  # exact for close means, however narrow the variables
-    floor = (gap + knots[..., 0]).max(axis=-1, keepdims=True)
-    ceiling = gap + knots[..., -1]
+    places = gap[..., None] + knots
+    floor, ceiling = places[..., 0].max(axis=-1, keepdims=True), places[..., -1]
     random = (ceiling > floor) & (knots[..., -1] > knots[..., 0])
-    edges = np.sort(np.maximum(gap[..., None] + knots, floor[..., None]).reshape(rows, -1))
+    edges = floor + (ceiling.max(axis=-1, keepdims=True) - floor) * FIRST_EDGES
     row, index = np.nonzero(np.diff(edges) > 0)
     left, right = edges[row, index], edges[row, index + 1]
 
-    first, second, chances = np.zeros(rows), np.zeros(rows), np.zeros((rows, count))
+    moments, chances = np.zeros((rows, 2)), np.zeros((rows, count))
     step = max(1, BLOCK // (count * len(NODES)))
-    for halvings in range(MOST_HALVINGS + 1):
-        rough = np.zeros(len(row), bool)
+    for splits in range(MOST_SPLITS + 1):
+        cuts = np.full(len(row), np.nan)
         for start in range(0, len(row), step):
             part = slice(start, start + step)
             own, low, high = row[part], left[part, None], right[part, None]
@@ -70,37 +75,49 @@ def integrate_maximum(
             distance = x[panel] - gap[own[panel], variable, None]
             each[panel, variable] = cdf(distance, own[panel] * count + variable)
             below = each.prod(axis=1)
-            error = np.abs(below @ TO_SERIES[-3:].T).max(axis=-1)
-            divisible = (high - low > 1e-13 * np.abs(high))[:, 0] & (halvings < MOST_HALVINGS)
-            rough[part] = (error > tolerance) & divisible
-            done = ~rough[part]
-            own, x, below, each = own[done], x[done], below[done], each[done]
-            # Each panel's part of E X and E X², by parts.
-            mass, begin = below[:, -1] - below[:, 0], x[:, 0]
-            above = (below[:, -1:] - below) * WEIGHTS * (x[:, -1:] - x[:, :1]) / 2
-            np.add.at(first, own, mass * begin + above.sum(axis=-1))
-            np.add.at(second, own, mass * begin**2 + 2 * (above * x).sum(axis=-1))
-            np.add.at(chances, own, mass[:, None] * _shares(each))
-        if not rough.any():
+            rough = np.abs(below @ TO_SERIES[-3:].T).max(axis=-1) > TOLERANCE
+            rough &= (high - low > 1e-13 * np.abs(high))[:, 0] & (splits < MOST_SPLITS)
+            cuts[part][rough] = _cut(low[rough], high[rough], places[own[rough]])
+            own, x, below, each = own[~rough], x[~rough], below[~rough], each[~rough]
+            np.add.at(moments, own, _partial_moments(x, below))
+            np.add.at(chances, own, (below[:, -1:] - below[:, :1]) * _shares(each))
+        split = ~np.isnan(cuts)
+        if not split.any():
             break
-        middle = (left[rough] + right[rough]) / 2
-        row = np.tile(row[rough], 2)
-        left, right = np.append(left[rough], middle), np.append(middle, right[rough])
+        row = np.tile(row[split], 2)
+        left, right = np.append(left[split], cuts[split]), np.append(cuts[split], right[split])
+        if np.bincount(row).max() > MOST_PANELS * count:
+            raise ConvergenceError("the cdf of reward_law is too rough to integrate; use sampling")
 
     # What is left sits at the floor: the constants there, if any, win it.
     rest = 1 - chances.sum(axis=-1, keepdims=True)
-    lowest = gap + knots[..., 0] == floor
+    lowest = places[..., 0] == floor
     constants = lowest & ~random
     holders = np.where(constants.any(axis=-1, keepdims=True), constants, lowest)
     chances += np.maximum(rest, 0) * holders / holders.sum(axis=-1, keepdims=True)
-    first, second = first + (rest * floor)[:, 0], second + (rest * floor**2)[:, 0]
+    first, second = (moments + rest * floor ** np.array([1, 2])).T
     return level[:, 0] + first, second - first**2, chances
 
 
+def _cut(low: Floats, high: Floats, places: Floats) -> Floats:
+    """The knot well inside each panel that is nearest its middle, or else the middle."""
+    middle = (low + high) / 2
+    offsets = places.reshape(len(places), np.prod(places.shape[1:])) - middle
+    nearest = np.take_along_axis(offsets, np.abs(offsets).argmin(axis=-1)[:, None], axis=-1)
+    return np.asarray(middle + np.where(np.abs(nearest) < 0.45 * (high - low), nearest, 0))[:, 0]
+
+
+def _partial_moments(x: Floats, below: Floats) -> Floats:
+    """∫ x dF and ∫ x² dF [panel, 2], by parts."""
+    mass, begin = below[:, -1] - below[:, 0], x[:, 0]
+    above = (below[:, -1:] - below) * WEIGHTS * (x[:, -1:] - x[:, :1]) / 2
+    first, second = above.sum(axis=-1), 2 * (above * x).sum(axis=-1)
+    return np.stack([mass * begin + first, mass * begin**2 + second], axis=-1)
+
+
 def _shares(each: Floats) -> Floats:
-    """How the variables divide a panel: as ∫ Π_{b≠a} F_b dF_a, from F_a [panel, variable, node]."""
-    tiny = np.finfo(float).tiny
+    """The shares of a panel, ∫ Π_{b≠a} F_b dF_a, from F_a [panel, variable, node]."""
     each = np.maximum(each, 1e-100)  # so that a variable at its lower end still divides out
     others = each.prod(axis=1, keepdims=True) / each
-    wins = np.maximum((others * ((each - each[..., :1]) @ SLOPES)) @ WEIGHTS, 0)
-    return np.asarray(wins / np.maximum(wins.sum(axis=-1, keepdims=True), tiny))
+    wins = np.maximum(np.vecdot(others @ STIELTJES, each - each[..., :1]), 0)
+    return np.asarray(wins / np.maximum(wins.sum(axis=-1, keepdims=True), np.finfo(float).tiny))

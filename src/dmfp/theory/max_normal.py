@@ -94,7 +94,7 @@ def _above_floor(
     length = np.maximum.reduceat((reach - contenders.floor_z) * sd, starts)
     bend = BEND * np.minimum.reduceat(sd, starts)
     span = np.arcsinh(length / bend)
-    needed = span * BEND * _density(counts) * np.where(stopped, 1.8, 1)
+    needed = span * BEND * _density(counts) * np.where(stopped, 2.2, 1)
     # Rows share a few sizes of rule, and fewer where calls cost more than nodes.
     steps = 4 if len(sd) > 2000 else 1
     sizes = np.ceil(

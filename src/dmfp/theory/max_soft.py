@@ -4,19 +4,21 @@ With independent centred Gumbel variables G, max(X + εG) is distributed as L + 
 mean, L's variance plus π²ε²/6, and the mean Boltzmann probabilities as its chances.
 """
 
+from functools import cache
+
 import numpy as np
-from scipy.special import logsumexp, softmax
+from scipy.special import logsumexp, ndtr, softmax
 
 from dmfp.arrays import Floats, Integers
 from dmfp.models.laws import RewardLaw
-from dmfp.theory.max_any_law import TAIL, integrate_maximum
+from dmfp.theory.max_any_law import integrate_maximum
 
 GUMBEL_VARIANCE = np.pi**2 / 6
 GUMBEL_KNOTS = np.array([-3.6, -2.4, -1.2, 0, 2, 5, 10, 19, 36]) - np.euler_gamma
-LAW_LEVELS = np.array([TAIL, 1e-7, 1e-3, 0.05, 0.5, 0.95, 1 - 1e-3, 1 - 1e-7, 1 - TAIL])
 NODES, WEIGHTS = np.polynomial.legendre.leggauss(8)
 SMALL_NOISE = 1e-3  # sd / ε, below which L's variance would drown in the Gumbel's
-BLOCK = 2**8
+RATIOS = np.array([0.5, 1, 2, 3.5])  # sd / ε, up to which each rule for a normal Z serves
+BLOCK = 2**7  # variables at a time
 
 
 def soft_maximum(
@@ -50,16 +52,21 @@ def _expanded(mean: Floats, sd: Floats, temperature: float) -> tuple[Floats, Flo
 def _integrated(
     mean: Floats, sd: Floats, law: RewardLaw, pairs: Integers, temperature: float
 ) -> tuple[Floats, Floats, Floats]:
-    knots = law.quantile(LAW_LEVELS, pairs[..., None]) * sd[..., None]
-    flat = sd.ravel(), knots.reshape(sd.size, -1), pairs.ravel()
+    knots = law.knots[pairs] * sd[..., None]
+    flat_sd, flat_knots, flat_pairs = sd.ravel(), knots.reshape(sd.size, -1), pairs.ravel()
 
     def cdf(distance: Floats, variables: Integers) -> Floats:
         below = np.empty(distance.shape)
-        step = max(1, BLOCK // distance.shape[1])
-        for start in range(0, len(variables), step):
-            part = slice(start, start + step)
-            own_sd, own_knots, own_pairs = (array[variables[part]] for array in flat)
-            below[part] = _convolved(distance[part], own_sd, own_knots, law, own_pairs, temperature)
+        for start in range(0, len(variables), BLOCK):
+            part = slice(start, start + BLOCK)
+            own = variables[part]
+            below[part] = (
+                _with_normal(distance[part], flat_sd[own], temperature)
+                if law.gaussian
+                else _with_law(
+                    distance[part], flat_sd[own], flat_knots[own], law, flat_pairs[own], temperature
+                )
+            )
         return below
 
     ends = knots[..., [0, -1]] + temperature * GUMBEL_KNOTS[[0, -1]]
@@ -67,7 +74,43 @@ def _integrated(
     return top, variance - GUMBEL_VARIANCE * temperature**2, chances
 
 
-def _convolved(
+def _with_normal(distance: Floats, sd: Floats, temperature: float) -> Floats:
+    """Pr(σZ + εG ≤ distance) [variable, node] for a normal Z, by a fixed rule over Z or G."""
+    below = np.empty(distance.shape)
+    kinds = np.searchsorted(temperature * RATIOS, sd)
+    for kind in np.unique(kinds).tolist():
+        chosen = kinds == kind
+        x, spread = distance[chosen, :, None], sd[chosen, None, None]
+        if kind < len(RATIOS):
+            z, weights = _normal_rule(kind)
+            rate = np.exp(np.minimum(-x / temperature - np.euler_gamma, 100))
+            below[chosen] = np.exp(rate * -np.exp(z * (spread / temperature))) @ weights
+        else:
+            g, weights = _gumbel_rule()
+            below[chosen] = ndtr(x / spread - g * (temperature / spread)) @ weights
+    return below
+
+
+@cache
+def _normal_rule(kind: int) -> tuple[Floats, Floats]:
+    """Evenly spaced nodes, close enough for a Gumbel of 1 / RATIOS[kind] the width."""
+    step = min(0.8, 0.42 / RATIOS[kind])
+    z = step * np.arange(-(6.8 // step), 6.8 // step + 1)
+    return z, softmax(-(z**2) / 2)
+
+
+@cache
+def _gumbel_rule(size: int = 14) -> tuple[Floats, Floats]:
+    """Gauss's rule for the centred Gumbel law, from its orthogonal polynomials on a fine grid."""
+    g = np.arange(-5, 150, 0.1)
+    basis = [np.sqrt(softmax(-g - np.exp(-g)))]
+    for _ in range(size - 1):
+        basis.append(np.linalg.qr(np.stack([*basis, g * basis[-1]], axis=1))[0][:, -1])
+    nodes, vectors = np.linalg.eigh((np.array(basis) * g) @ np.transpose(basis))
+    return nodes - np.euler_gamma, vectors[0] ** 2
+
+
+def _with_law(
     distance: Floats, sd: Floats, knots: Floats, law: RewardLaw, pairs: Integers, temperature: float
 ) -> Floats:
     """Pr(σZ + εG ≤ distance) [variable, node], over G on panels that follow both laws."""

@@ -42,7 +42,7 @@ def maximum(
     """The moments of the maximum over the last axis, or of ε log Σ exp(X / ε) at a temperature ε.
 
     A mean of -inf takes no part; where all are, the maximum is -inf. Tied constants share their
-    chance. "exact" is right to 1e-7 of the largest sd.
+    chance. The "exact" mean is right to 1e-7 of the largest sd.
     """
     require_defined(method, law, temperature)
     mean, sd, pairs = np.broadcast_arrays(mean, sd, law.pairs)
