@@ -20,6 +20,7 @@ for figure_name in PAPER_FIGURES + STUDIES:
                 category="Studies" if figure_name in STUDIES else "Paper",
                 labels={"figure": figure_name},
             ),
+        localrule: True
         params:
             job=job("render", f"figures.{figure_name}"),
         shell:

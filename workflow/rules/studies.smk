@@ -40,6 +40,7 @@ rule study_data:
         study_shards,
     output:
         "results/data/{study}.nc",
+    localrule: True
     params:
         job=study_job,
     shell:
