@@ -110,8 +110,11 @@ class SparseTransitions:
         return self
 
     def expect(self, values: Floats) -> Floats:
-        """Σ P[s, a, s'] V[s']: from [draw, state] to [draw, state, action]."""
-        sums = _product(self.parts, values).reshape(self.scale.shape)
+        """Σ P[s, a, s'] V[s']: from [draw, state] to [draw, state, action].
+
+        A batch of one serves any number of draws.
+        """
+        sums = _product(self.parts, values).reshape(len(values), *self.scale.shape[1:])
         if self.uniform is not None:
             sums += self.uniform * values.sum(axis=-1)[:, None, None]
         return np.asarray(np.multiply(sums, self.scale, out=action_major(sums.shape)))
@@ -231,11 +234,11 @@ def ending_pairs(outcomes: Outcomes) -> Booleans | None:
 
 
 def _product(parts: tuple[Any, ...], values: Floats) -> Floats:
-    vector = values.ravel()
+    vector = values.ravel() if values.size == parts[0].shape[1] else values.T
     sums: Floats = parts[0] @ vector
     for part in parts[1:]:
         sums += part @ vector
-    return sums
+    return sums.T
 
 
 def _diagonal_blocks(parts: tuple[Any, ...], draws: int) -> Floats:
