@@ -1,26 +1,37 @@
-"""The moment closure: self-consistent means and covariances of Q, for any belief."""
+"""The moment closure: self-consistent means and variances of the values, for any belief.
+
+Each state adds independent noise ζ of variance d, which spreads as δV = G ζ. The unknowns are the
+mean values m, the policy π behind G, and d. docs/closure.md derives their equations.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from dmfp.arrays import Floats
-from dmfp.errors import ConvergenceError
+from dmfp.errors import ConvergenceError, InputError
 from dmfp.models.belief import Belief
+from dmfp.models.transitions import reciprocal
 from dmfp.solvers.objective import Objective
 from dmfp.solvers.solver import Solver
-from dmfp.theory.clark import clark
+from dmfp.theory.cavity import Choice, Offers, chosen, followed, offers
+from dmfp.theory.coupling import coupled_response
 from dmfp.theory.moments import ValueMoments
 from dmfp.theory.response import Response
 
-TOLERANCE = 1e-5
+MOST_STATES = 5000  # G is dense: 200 MB a copy, and several seconds a step
+TOLERANCE = 1e-4  # in standard deviations; a hundredth of the closure's own error
 MOST_STEPS = 300
+RUNAWAY = 1e4  # growth of the sd since the first step
+LEAST_DAMPING = 0.1
 
 
 class Settled(NamedTuple):
+    """A solution, with what a later run needs to start from it."""
+
     moments: ValueMoments
-    covariance: Floats
-    scatter: Floats
+    policy: Floats  # [state, action]
+    passed: Floats  # [state]
 
 
 def closure(belief: Belief, objective: Objective) -> ValueMoments:
@@ -30,52 +41,80 @@ def closure(belief: Belief, objective: Objective) -> ValueMoments:
 def settle(
     belief: Belief, objective: Objective, start: Settled | None = None, tolerance: float = TOLERANCE
 ) -> Settled:
-    """Solve the closure to `tolerance`, in standard deviations, from a similar belief's `start`."""
-    space, discount, counts = belief.space, objective.discount, belief.counts
-    mdp, response = belief.mean_mdp, Response(belief, discount)
-    own, share = np.eye(space.shape[1]), 1 / (belief.concentration + 1)
+    """Take Newton steps until no mean or sd moves by `tolerance` standard deviations.
+
+    They begin at the plug-in solution, or at `start`, that of a similar belief.
+    """
+    states = belief.space.shape[0]
+    if states > MOST_STATES:
+        raise InputError(
+            f'method "closure" takes at most {MOST_STATES:,} states, and this belief has '
+            f"{states:,}; use sampling, dmfp or pombu"
+        )
     if start is None:
-        plugin = Solver.of(mdp, objective).solution
-        mean, scatter = plugin.q[0], np.zeros(space.shape)
-        covariance = belief.step_variance(plugin.v[0], discount)[..., None] * own
+        plugin = Solver.of(belief.mean_mdp, objective)
+        values, policy, passed = plugin.solution.v[0], plugin.policy, np.zeros(states)
     else:
-        mean, covariance, scatter = start.moments.q_mean, start.covariance, start.scatter
-    for _ in range(MOST_STEPS):
-        q_var = np.einsum("saa->sa", covariance)
+        values, policy, passed = start.moments.v_mean, start.policy, start.passed
+    response = Response(belief, objective.discount)
+    green = response.green(policy)
+    sd, first_sd, last_change = np.sqrt(green**2 @ passed), 0.0, np.inf
+    # Undiscounted, a share of the last policy keeps the next one from never ending.
+    damping = most_damping = 0.8 if objective.discount == 1 and objective.policy is None else 1.0
+    for steps in range(1, MOST_STEPS + 1):
+        offer = offers(response, green, values, passed)
         if objective.policy is None:
-            apart = np.maximum(q_var + q_var.mean(-1, keepdims=True) - 2 * covariance.mean(-1), 0)
-            apart = np.maximum(apart - apart.mean(-1, keepdims=True) / 2, 0)
-            apart *= len(own) / max(len(own) - 1, 1)
-            barred = ~space.available & ~space.terminal[:, None]
-            values, top, policy = clark(np.where(barred, -np.inf, mean), np.sqrt(apart))
-            values, policy = values * ~space.terminal, policy * space.live
-            kink = np.maximum(top - (policy**2 * apart).sum(-1), 0) * ~space.terminal
+            choice = chosen(response, offer, values, policy)
+            policy = policy + damping * (choice.policy - policy)
+            green = response.green(policy)
         else:
-            policy, kink = objective.policy, np.zeros(len(mean))
-            values = (policy * mean).sum(-1)
-        green = response.green(policy)
-        local = belief.step_variance(values, discount) + scatter
-        noise = (policy**2 * local).sum(-1) + kink
-        v_var = green**2 @ noise
-        onward = response.covariance(green, noise)
-        second = mdp.transitions.expect(v_var[None])[0]
-        scatter = discount**2 * share * np.maximum(second - np.einsum("saa->sa", onward), 0)
-        backup = mdp.rewards + discount * mdp.transitions.expect(values[None])[0]
-        state = counts.pair // len(own)
-        back = green[np.minimum(counts.next_state, len(green) - 1), state] * ~counts.ends
-        back *= counts.weight / counts.of_pair(belief.concentration)
-        returns = counts.total(back) + response.uniform * green.sum(axis=0)[:, None]
-        joint = counts.total(back * counts.returns(values, discount))
-        joint += response.uniform * (discount * values @ green)[:, None]
-        reaction = discount * policy * share * (joint - returns * (backup - belief.reward_mean))
-        echo = discount * (policy * local)[..., None] * returns[:, None]
-        covariance = local[..., None] * own + discount**2 * onward + echo + echo.swapaxes(1, 2)
-        residual = (backup + reaction - mean) * space.live
-        shift = green @ (policy * residual).sum(-1)
-        step = residual + discount * mdp.transitions.expect(shift[None])[0]
-        mean, variance = mean + step, np.einsum("saa->sa", covariance)
-        sd = np.sqrt(variance)
-        change = max(np.abs(step).max(), np.abs(sd - np.sqrt(q_var)).max())
-        if change <= tolerance * sd.max() + 1e-10 * np.abs(mean).max():
-            return Settled(ValueMoments(mean, variance, values + shift, v_var), covariance, scatter)
-    raise ConvergenceError(f"the closure still moved by {change:.3g} after {MOST_STEPS} steps")
+            choice = followed(offer, green.diagonal(), objective.policy, objective.policy_counts)
+        shift = green @ choice.residual
+        values = values + damping * shift
+        passed = passed + damping * (choice.passed - passed)
+        last_sd, sd = sd, np.sqrt(green**2 @ choice.passed)
+        rounding = 1e-11 * np.abs(values).max() * green.sum(axis=-1).max() + 1e-90
+        moved = np.maximum(np.abs(shift), np.abs(sd - last_sd) / damping) - rounding
+        change = float((moved / (sd + 0.1 * sd.max() + rounding)).max())
+        if change <= tolerance:
+            return Settled(_moments(response, green, values, offer, choice), policy, passed)
+        first_sd = first_sd or sd.max()
+        if not sd.max() <= RUNAWAY * first_sd:
+            break
+        faster = change < last_change or steps < 3
+        damping = np.clip(damping * (1.1 if faster else 0.6), LEAST_DAMPING, most_damping)
+        last_change = change
+    raise ConvergenceError(
+        f"the closure did not settle: step {steps} moved it by {change:.2g} standard deviations, "
+        f"where {tolerance:g} was wanted, and the largest sd went from {first_sd:.3g} to "
+        f'{sd.max():.3g}. Loops that few counts leave can do this; use method="sampling"'
+    )
+
+
+def _moments(
+    response: Response, green: Floats, values: Floats, offer: Offers, choice: Choice
+) -> ValueMoments:
+    """Var Q = u + β² W diag(d) Wᵀ + 2β W[s] Cov(ξ, ζ_s), with W = P̄G, and the coupling."""
+    belief, discount = response.belief, response.discount
+    policy, visits = choice.policy, green.diagonal()[:, None]
+    q_mean = belief.mean_mdp.rewards + discount * response.expect(values)
+    q_mean += policy * visits * offer.reaction
+
+    independent = green * choice.noise
+    coupled = independent + coupled_response(response, green, offer, choice)
+    onward = np.zeros(policy.size)
+    for (pairs, rows), (_, weighted) in zip(*map(response.onward, (green, coupled)), strict=True):
+        onward[pairs] = _corrected(np.vecdot(rows, weighted), rows**2 @ choice.noise)
+    v_var = _corrected(np.vecdot(green, coupled), np.vecdot(green, independent))
+
+    # A maximum cuts off a long lower tail, and then ζ follows ξ less closely than π says.
+    linear = (policy**2 * offer.local).sum(axis=-1)
+    closeness = np.sqrt(np.minimum(choice.noise * reciprocal(linear), 1))[:, None]
+    echo = 2 * offer.returning * visits * closeness * policy * offer.local
+    q_var = offer.local + echo + discount**2 * onward.reshape(policy.shape)
+    return ValueMoments(q_mean, q_var, values, v_var)
+
+
+def _corrected(coupled: Floats, independent: Floats) -> Floats:
+    """The coupling is one term of a series, so it may take away half of a variance at most."""
+    return np.maximum(coupled, independent / 2)

@@ -1,61 +1,77 @@
 """The linear response of the values to independent noise in each state: δV = G ζ."""
 
-import numpy as np
-from scipy import linalg, sparse
+from collections.abc import Iterator
 
-from dmfp.arrays import Floats
-from dmfp.errors import NeverEndsError
+import numpy as np
+from scipy import sparse
+
+from dmfp.arrays import Floats, Integers
 from dmfp.models.belief import Belief
+from dmfp.models.mdp import SPARSE_DENSITY
 from dmfp.models.transitions import reciprocal
 
 BLOCK_ENTRIES = 1 << 17  # of W = P̄G, which is never held whole
 
 
 class Response:
-    """G = (I - βP̄π)⁻¹ [state, state] and W = P̄G [state, action, state]."""
+    """G = (I - βP̄π)⁻¹ [state, state], and products with P̄. Endings and terminal states give 0."""
 
     def __init__(self, belief: Belief, discount: float) -> None:
-        self.discount = discount
+        self.belief, self.discount = belief, discount
         counts, (states, actions) = belief.counts, belief.space.shape
         share = reciprocal(belief.concentration) * belief.space.live
-        going = counts.select(~counts.ends)
-        entries = going.weight * going.of_pair(share), (going.pair, going.next_state)
-        self.listed = sparse.csr_array(entries, shape=(states * actions, states))
         self.uniform = belief.prior * share
-        size = max(1, BLOCK_ENTRIES // (states * actions))
-        self.blocks = [
-            (slice(first, first + size), self.listed[first * actions : (first + size) * actions])
-            for first in range(0, states, size)
+        self.going = going = counts.select(~counts.ends)
+        self.chance = going.weight * going.of_pair(share)
+        entries = self.chance, going.next_state, going.offsets
+        self._listed = sparse.csr_array(entries, shape=(states * actions, states))
+        live, size = np.flatnonzero(belief.space.live), max(1, BLOCK_ENTRIES // states)
+        self._blocks = [
+            (pairs, self._rows(pairs)) for pairs in np.split(live, range(size, len(live), size))
         ]
 
     def green(self, policy: Floats) -> Floats:
-        """G. Only the states with counts are inverted; the prior has rank one."""
+        """G. Only the states with counts are inverted, and the prior adds a matrix of rank one."""
         states, actions = policy.shape
         offsets = np.arange(0, policy.size + 1, actions)
         mixing = sparse.csr_array((policy.ravel(), np.arange(policy.size), offsets))
-        chain = self.discount * (mixing @ self.listed)
+        chain = mixing @ self._listed
         active = np.flatnonzero(np.diff(chain.indptr))
-        rows = chain[active]
-        matrix = -rows[:, active].toarray()
-        matrix[np.diag_indices(len(active))] += 1
-        try:
-            inverse = np.linalg.inv(matrix)
-        except linalg.LinAlgError:
-            raise NeverEndsError("the closure's policy never ends; use sampling") from None
+        rows = self.discount * chain[active]
+        matrix = np.eye(len(active)) - rows[:, active].toarray()
         green = np.eye(states)
-        green[active] += inverse @ rows
+        green[active] += np.linalg.inv(matrix) @ _fastest(rows)
         if self.uniform.any():
             reach = green @ (self.discount * (policy * self.uniform).sum(axis=-1))
             green += np.outer(reach / (1 - reach.sum()), green.sum(axis=0))
         return green
 
-    def covariance(self, green: Floats, noise: Floats) -> Floats:
-        """W_sa diag(noise) W_sbᵀ [state, action, action]."""
-        states, actions = self.uniform.shape
-        scaled = green * np.sqrt(noise)
-        total, result = scaled.sum(axis=0), np.empty((states, actions, actions))
-        for span, rows in self.blocks:
-            onward = (rows @ scaled).reshape(-1, actions, states)
-            onward += self.uniform[span, :, None] * total
-            result[span] = onward @ onward.swapaxes(1, 2)
-        return result
+    def expect(self, values: Floats) -> Floats:
+        """P̄ V [state, action]."""
+        listed = np.reshape(self._listed @ values, self.uniform.shape)
+        return np.asarray(listed + self.uniform * values.sum())
+
+    def onward(self, matrix: Floats) -> Iterator[tuple[Integers, Floats]]:
+        """The live pairs, block by block, each with its row of P̄ @ matrix."""
+        total = matrix.sum(axis=0)
+        for pairs, rows in self._blocks:
+            yield pairs, self._product(pairs, rows, matrix, total)
+
+    def onward_of(self, pairs: Integers, matrix: Floats) -> Floats:
+        """The rows of P̄ @ matrix for a few pairs."""
+        return self._product(pairs, self._rows(pairs), matrix, matrix.sum(axis=0))
+
+    def _rows(self, pairs: Integers) -> Floats:
+        return _fastest(self._listed[pairs])
+
+    def _product(self, pairs: Integers, rows: Floats, matrix: Floats, total: Floats) -> Floats:
+        product, uniform = rows @ matrix, self.uniform.ravel()[pairs]
+        if uniform.any():
+            product += uniform[:, None] * total
+        return np.asarray(product)
+
+
+def _fastest(matrix: sparse.csr_array) -> Floats:
+    """The form, sparse or dense, in which a matrix multiplies faster."""
+    dense = matrix.nnz > SPARSE_DENSITY * matrix.shape[0] * matrix.shape[1]
+    return matrix.toarray() if dense else matrix
