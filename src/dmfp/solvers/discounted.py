@@ -1,6 +1,7 @@
 """The fixed point for β < 1: value iteration while it pays, then Newton's method.
 
-MacQueen's bounds certify both. For the hard maximum, Newton's method is policy iteration.
+MacQueen's bounds certify both. For the hard maximum, Newton's method is policy iteration, and its
+first steps, which only sum a few terms, are modified policy iteration.
 """
 
 import numpy as np
@@ -8,8 +9,10 @@ import numpy as np
 from dmfp.arrays import Floats
 from dmfp.solvers.accuracy import Accuracy
 from dmfp.solvers.bellman import EPSILON, Bellman, Solution, constant_part
-from dmfp.solvers.linear import CALL_COST, ChainSolver, dense_factor_cost, iteration_cost
+from dmfp.solvers.linear import CALL_COST, ChainSolver, dense_factor_cost, sweep_cost
 from dmfp.solvers.reducers import Fixed
+
+UNCHECKED_SWEEPS = 8
 
 
 def discounted_fixed_point(
@@ -18,10 +21,8 @@ def discounted_fixed_point(
     draws, states, _ = bellman.rewards.shape
     discount, reach = bellman.discount, 1 / (1 - bellman.discount)
     values = np.zeros((draws, states)) + guess
-    linear = ChainSolver(discount, up_to_constant=bellman.conserving)
-    # Early Newton steps aim at the wrong policy, so they need no exact solve.
-    forcing = 0.0 if isinstance(bellman.reducer, Fixed) else 0.03
-    sweeps, newton, last_wobble = 0, False, np.inf
+    newton: _Newton | None = None
+    sweeps, last_sweeps, last_wobble = 0, 0, np.inf
     while True:
         if bellman.conserving:  # the bounds restore the level, which would only add rounding
             values = values - values[:, :1]
@@ -33,39 +34,73 @@ def discounted_fixed_point(
         scale = float(np.abs(updated + shift).max())
         rounding = reach * bellman.rounding(updated) + 2 * EPSILON * scale
         error, target = discount * reach * wobble + rounding, accuracy.target(scale, reach)
-        single = bellman.transitions.single_precision
         if error <= target or (newton and accuracy.exhausted(error, scale, reach, states)):
             q += shift[..., None]
             return Solution(q, updated + shift, error)
 
         sweeps += 1
-        if not newton and sweeps >= least_sweeps:
-            rate = wobble / last_wobble if wobble else 1.0
+        if newton is None:
+            rate = (wobble / last_wobble) ** (1 / (sweeps - last_sweeps)) if wobble else 1.0
             needed = np.log(max(target / error, 1e-20)) / np.log(rate) if 0 < rate < 1 else np.inf
-            newton = _newton_is_cheaper(bellman, needed, steps=3.5 if forcing else 1.0)
-        last_wobble = wobble or np.inf
-        if single and (newton or rounding > target / 2):
-            bellman, values = bellman.in_double_precision(), updated
-            newton = False
-        elif newton:
-            chain = bellman.transitions.chain(bellman.reducer.policy(q))
-            residual = max(forcing * wobble, target / reach / 4)
-            values = values + linear.solve(chain, change - drift, residual)
-            forcing /= 2
+            last_sweeps, last_wobble = sweeps, wobble or np.inf
+            slow = sweeps >= least_sweeps and _Newton.beats(bellman, needed)
+            # Single precision goes as far as its rounding allows.
+            if bellman.transitions.single_precision and (slow or rounding * 2 > max(target, error)):
+                bellman, last_wobble, slow = bellman.in_double_precision(), np.inf, False
+                least_sweeps = sweeps + 2
+            if not slow:
+                values = updated
+                for _ in range(int(min(needed / 2, UNCHECKED_SWEEPS)) if needed < np.inf else 0):
+                    values, sweeps = bellman.reducer.values(bellman.backup(values)), sweeps + 1
+                continue
+            newton = _Newton(bellman)
+        values = values + newton.step(q, change - drift, wobble, target / reach / 4)
+
+
+class _Newton:
+    """Early steps aim at the wrong policy, so they are rough, and later ones ever more exact."""
+
+    def __init__(self, bellman: Bellman) -> None:
+        self.bellman = bellman
+        self.linear = ChainSolver(bellman.discount, up_to_constant=bellman.conserving)
+        fixed, states = isinstance(bellman.reducer, Fixed), bellman.rewards.shape[1]
+        self.forcing = 0.0 if fixed else 0.03
+        # Rough steps may spend about what a few cheap factorisations would.
+        self.allowance = 0.0 if fixed else 4 * min(dense_factor_cost(states), 700.0 * states)
+
+    def step(self, q: Floats, change: Floats, wobble: float, enough: float) -> Floats:
+        chain = self.bellman.transitions.chain(self.bellman.reducer.slope(q))
+        residual = max(self.forcing * wobble, enough)
+        overhead, term = _step_cost(self.bellman), sweep_cost(chain.cost, *change.shape)
+        self.allowance -= 2.5 * overhead
+        if self.allowance > 0:
+            x, rest = self.linear.series(chain, change, residual, terms=1.5 * overhead / term)
+            if rest is not None:
+                return x + rest
         else:
-            values = updated
+            x = self.linear.solve(chain, change, residual)
+        self.forcing /= 3
+        return x
+
+    @staticmethod
+    def beats(bellman: Bellman, sweeps_needed: float) -> bool:
+        draws, states, actions = bellman.rewards.shape
+        steps = 1.0 if isinstance(bellman.reducer, Fixed) else 4.0
+        terms = min(sweeps_needed, 30 * np.sqrt(sweeps_needed), 1e4)
+        term = sweep_cost(bellman.transitions.cost / actions, draws, states)
+        solving = min(steps * dense_factor_cost(states), terms * term)
+        return bool(steps * _step_cost(bellman) + solving < sweeps_needed * _backup_cost(bellman))
 
 
-def _newton_is_cheaper(bellman: Bellman, sweeps_needed: float, steps: float) -> bool:
+def _backup_cost(bellman: Bellman) -> float:
+    """Rough nanoseconds per draw for one sweep of value iteration."""
     draws, states, actions = bellman.rewards.shape
-    product = bellman.transitions.cost
-    sweep = product + (1 + bellman.reducer.cost) * states * actions + 25 * CALL_COST / draws
-    chain = (3 * product / actions + 4 * states * actions + 100 * CALL_COST / draws) * (
-        3 if bellman.transitions.single_precision else 1
-    )
-    iterations = 2 * steps + min(sweeps_needed / 3, 5 * np.sqrt(sweeps_needed), 1e3)
-    solving = min(
-        steps * dense_factor_cost(states),
-        iterations * iteration_cost(product / actions, draws, states),
-    )
-    return bool(steps * (sweep + chain) + solving < sweeps_needed * sweep)
+    reducing = (1 + bellman.reducer.cost) * states * actions
+    return bellman.transitions.cost + reducing + 12 * CALL_COST / draws
+
+
+def _step_cost(bellman: Bellman) -> float:
+    """The same for a Newton step, without its linear solve."""
+    draws, states, actions = bellman.rewards.shape
+    chain = 4 * bellman.transitions.cost / actions + 5 * states * actions + 100 * CALL_COST / draws
+    return _backup_cost(bellman) + chain * (3 if bellman.transitions.single_precision else 1)

@@ -14,6 +14,7 @@ from dmfp.solvers.graph import Graph
 from dmfp.solvers.linear import ChainSolver
 from dmfp.solvers.reducers import Fixed, Greedy
 
+LONGEST_EPISODE = 1e11  # steps; beyond it, rounding leaves few digits
 # Gains up to these shares of the values may be rounding, and must not lure a policy into a cycle.
 DOUBTFUL_GAINS = (3e-13, 1e-10, 1e-8)
 
@@ -59,13 +60,16 @@ def episodic_fixed_point(
                     change = (better * q).sum(axis=-1) - values
             policy, chain_is_new = better, True
             chain = bellman.transitions.chain(policy)
+            if may_cycle and not isinstance(bellman.reducer, Greedy):
+                # A smooth policy can always end; only its long episodes show an endless gain.
+                reach = _longest_episode(chain, linear, values.shape)
 
 
 def _longest_episode(chain: Chain, linear: ChainSolver, shape: tuple[int, ...]) -> float:
     """An upper bound on the expected number of steps, from any state."""
     steps = linear.solve(chain, np.ones(shape), 0.1)
     least_fall = float((steps - chain.expect(steps)).min())
-    if not (least_fall > 0 and 0 < steps.min() <= steps.max() < 0.01 / EPSILON):
+    if not (least_fall > 0 and 0 < steps.min() <= steps.max() < LONGEST_EPISODE):
         raise NeverEndsError(
             "episodes last too long to sum with a discount of 1, and the values may be infinite; "
             "use a discount below 1, or a horizon"

@@ -11,7 +11,9 @@ from dmfp.models.transitions import Chain, SparseChain
 
 CALL_COST = 2_000.0  # nanoseconds for a NumPy call on a small array
 LARGEST_FACTOR_COST = 1e11  # beyond it, a factorisation would also exhaust the memory
-FIRST_ITERATIONS = 15
+FIRST_ITERATIONS = 10  # of BiCGSTAB, before it is worth asking what a factorisation costs
+SERIES_STRIDE = 4  # terms between checks
+SLOW_RATE = 0.8
 
 
 def dense_factor_cost(states: int) -> float:
@@ -24,41 +26,84 @@ def iteration_cost(product_cost: float, draws: int, states: int) -> float:
     return 2 * product_cost + 20 * states + 40 * CALL_COST / draws
 
 
-class ChainSolver:
-    """Iterates until it has spent what a factorisation costs, and from then on factorises.
+def sweep_cost(product_cost: float, draws: int, states: int) -> float:
+    """Rough nanoseconds per draw for one term of the series Σ (βP)ᵏ b."""
+    return product_cost + 1.5 * states + 5 * CALL_COST / draws
 
-    With `up_to_constant`, which needs rows that sum to 1, x may be off by a constant. That removes
-    the slow eigenvalue 1 - β.
+
+class ChainSolver:
+    """Sums the series while it falls fast, then runs BiCGSTAB, and then factorises.
+
+    It moves on once a method has spent what the next would cost, and remembers that for the next
+    system. With `up_to_constant`, which needs rows that sum to 1, x may be off by a constant. That
+    removes the slow eigenvalue 1 - β.
     """
 
     def __init__(self, discount: float, up_to_constant: bool = False) -> None:
         self.discount = discount
         self.up_to_constant = up_to_constant
-        self.factorise = False
-        self.spent = 0.0  # nanoseconds per draw in the last solve, roughly
+        self._series_is_slow = self._factorise = self._surveyed = False
         self._sparse_cost = np.inf
-        self._surveyed = False
 
     def solve(self, chain: Chain, rhs: Floats, residual: Floats | float) -> Floats:
         """x [draw, state], aiming at a largest `residual` [draw]; the caller verifies it."""
         draws, states = rhs.shape
-        step_cost = iteration_cost(chain.cost, draws, states)
-        dense_cost = dense_factor_cost(states)
-        self.factorise |= dense_cost < 5 * step_cost
-        if not self.factorise:
-            iteration = _BiCGStab(chain, self.discount, rhs, self.up_to_constant)
-            done = iteration.run(min(FIRST_ITERATIONS, dense_cost / step_cost), residual)
-            if not done:
-                cost = min(dense_cost, self._survey(chain))
-                done = iteration.run(min(cost, LARGEST_FACTOR_COST) / step_cost, residual)
-                done |= cost > LARGEST_FACTOR_COST
-            self.spent = iteration.count * step_cost
-            if done:
-                return iteration.best
-            self.factorise = True
-        self.spent = min(dense_cost, self._survey(chain) if states > 40 else np.inf)
+        self._factorise |= dense_factor_cost(states) < 12 * sweep_cost(chain.cost, draws, states)
+        if self._factorise:
+            return self._factorised(chain, rhs)
+        if self._series_is_slow:
+            return self._iterated(chain, rhs, residual)
+        x, rest = self.series(chain, rhs, residual)
+        if rest is None:
+            return x
+        self._series_is_slow = True
+        return x + self._iterated(chain, rest, residual)
+
+    def series(
+        self, chain: Chain, rhs: Floats, residual: Floats | float, terms: float | None = None
+    ) -> tuple[Floats, Floats | None]:
+        """A partial sum of Σ (βP)ᵏ b, and its residual unless that is small enough.
+
+        It takes about `terms` terms at most, or by default goes on while they fall fast.
+        """
+        x, term, size, taken = np.zeros(rhs.shape), rhs, np.abs(rhs).max(), 0
+        while True:
+            for _ in range(SERIES_STRIDE):
+                x += term
+                term = chain.expect(term)
+                term *= self.discount
+            if self.up_to_constant:
+                term -= term.mean(axis=-1, keepdims=True)
+            sizes, taken = np.abs(term).max(axis=-1), taken + SERIES_STRIDE
+            if (sizes <= residual).all():
+                return x + term, None
+            previous, size = size, sizes.max()
+            if (
+                (not size < SLOW_RATE**SERIES_STRIDE * previous)
+                if terms is None
+                else taken >= terms
+            ):
+                return x, term
+
+    def _iterated(self, chain: Chain, rhs: Floats, residual: Floats | float) -> Floats:
+        step_cost, dense_cost = (
+            iteration_cost(chain.cost, *rhs.shape),
+            dense_factor_cost(rhs.shape[1]),
+        )
+        iteration = _BiCGStab(chain, self.discount, rhs, self.up_to_constant)
+        if iteration.run(min(FIRST_ITERATIONS, dense_cost / step_cost), residual):
+            return iteration.best
+        cost = min(dense_cost, self._survey(chain))
+        done = iteration.run(min(cost, LARGEST_FACTOR_COST) / step_cost, residual)
+        if done or cost > LARGEST_FACTOR_COST:
+            return iteration.best
+        self._factorise = True
+        return self._factorised(chain, rhs)
+
+    def _factorised(self, chain: Chain, rhs: Floats) -> Floats:
+        states = rhs.shape[1]
         try:
-            if isinstance(chain, SparseChain) and self.spent < dense_cost:
+            if isinstance(chain, SparseChain) and self._sparse_cost < dense_factor_cost(states):
                 return _sparse_solve(chain, self.discount, rhs)
             matrix = chain.probabilities()
             matrix *= -self.discount

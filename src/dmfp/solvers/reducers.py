@@ -34,6 +34,10 @@ class Reducer(ABC):
         policy[..., self._terminal, :] = 0
         return policy
 
+    def slope(self, q: Floats) -> Floats:
+        """The gradient for Newton's method, which may break ties in its own way."""
+        return self.policy(q)
+
     @abstractmethod
     def _reduce(self, q: Floats) -> Floats: ...
 
@@ -62,12 +66,16 @@ class Greedy(Reducer):
 
     def _gradient(self, q: Floats) -> Floats:
         best = self.near_best(q, 0.0)
-        # The first of tied actions; a loop over long rows beats argmax over short ones.
-        taken = best[..., 0].copy()
-        for action in range(1, best.shape[-1]):
-            best[..., action] &= ~taken
-            taken |= best[..., action]
+        if np.count_nonzero(best) * best.shape[-1] > best.size:  # take the first of tied actions
+            best &= best.cumsum(axis=-1) == 1
         return best.astype(float)
+
+    def slope(self, q: Floats) -> Floats:
+        """Tied actions share evenly, so that a distant reward spreads in all directions at once."""
+        shares = self.near_best(q, 0.0).astype(float)
+        shares /= shares.sum(axis=-1, keepdims=True)
+        shares[..., self._terminal, :] = 0
+        return shares
 
     def near_best(self, q: Floats, slack: float) -> np.ndarray:
         """The actions within `slack` of the best."""

@@ -59,7 +59,16 @@ class Solver:
     def solve_nearby(self, bellman: Bellman, tolerance: float) -> Solution:
         """Solve models whose possible transitions are this model's, starting from its solution."""
         start = self.policy if self._episodic else None
-        return self._run(bellman, self.solution.v, start, Accuracy(tolerance))
+        guess = self.solution.v
+        if (
+            self.discount < 1 and self.horizon is None
+        ):  # a first sweep with this model's rows is free
+            guess = bellman.reducer.values(bellman.rewards + self._future)
+        return self._run(bellman, guess, start, Accuracy(tolerance))
+
+    @cached_property
+    def _future(self) -> Floats:
+        return self.solution.q - self.bellman.rewards
 
     @property
     def bellman(self) -> Bellman:
