@@ -80,21 +80,21 @@ class Grouped:
         acts = (self.target != self.state) | (self.least != 0) | (self.greatest != 0)
         return (self.left > 0) & (np.bincount(self.state, acts, self.labels) == 0)
 
-    def continuing(self, terminal: Booleans, must_end: bool) -> Booleans:
-        """The labels from which the rows lead to an end or, unless they `must_end`, to a cycle.
+    def continuing(self, terminal: Booleans, sound: Booleans, must_end: bool) -> Booleans:
+        """The labels from which `sound` entries lead to an end or, unless they `must_end`, a cycle.
 
         From any other, every path stops where a recording was cut off.
         """
-        if not must_end and not (self.dead_ends & ~terminal).any():
+        if sound.all() and not must_end and not (self.dead_ends & ~terminal).any():
             return (self.left > 0) | terminal
-        end = self.labels
+        state, target, end = self.state[sound], self.target[sound], self.labels
         safe = terminal.copy()
         if not must_end:
-            graph = _graph(self.state, self.target, end + 1)
+            graph = _graph(state, target, end + 1)
             component = csgraph.connected_components(graph, connection="strong")[1]
-            safe[self.state[component[self.state] == component[self.target]]] = True
-        sources = np.append(self.target, np.full(safe.sum(), end))
-        backwards = _graph(sources, np.append(self.state, np.flatnonzero(safe)), end + 1)
+            safe[state[component[state] == component[target]]] = True
+        sources = np.append(target, np.full(safe.sum(), end))
+        backwards = _graph(sources, np.append(state, np.flatnonzero(safe)), end + 1)
         reached = csgraph.breadth_first_order(backwards, end, return_predecessors=False)
         return np.bincount(reached, minlength=end + 1)[:-1] > 0
 

@@ -49,14 +49,26 @@ def belief_from_log(log: Log, *, dead_ends: str | None = None, prior: Prior = No
     terminal = rows.dead_ends & (dead_ends == "terminal")
     if (log.done is None or dead_ends == "terminal") and not _alpha(prior, 1):
         terminal |= rows.absorbing
-    return belief_from_rows(log, rows, terminal, prior)
+    return belief_from_rows(log, terminal, prior, rows)
 
 
 def belief_from_rows(
-    log: Log, rows: Grouped, terminal: Booleans, prior: Prior, must_end: bool = False
+    log: Log,
+    terminal: Booleans,
+    prior: Prior,
+    rows: Grouped,
+    leaving: Booleans = None,
+    must_end: bool = False,
 ) -> Belief:
-    """The belief, once it is settled which of the log's labels are `terminal`."""
-    kept = rows.continuing(terminal, must_end)
+    """The belief, once it is settled which of the log's labels are `terminal`.
+
+    Part of a log may show a trap that the whole does not. So a pair [label, action] that is known
+    for `leaving` needs a row that leaves, and with `must_end` each state needs a path to an end.
+    """
+    sound = np.ones(len(rows.state), bool)
+    if leaving is not None:
+        sound = (rows.target != rows.state) | ~leaving[rows.state, rows.action]
+    kept = rows.continuing(terminal, sound, must_end)
     if not (kept & ~terminal).any():
         raise TooShortError(
             "nothing is left to value: every path through the log stops at a state that it never "
@@ -68,8 +80,9 @@ def belief_from_rows(
     pair = position[rows.state] * shape[1] + rows.action
     followed = np.append(kept, True)[rows.target] & kept[rows.state]
     available = np.zeros(shape, bool)
-    available.ravel()[pair[followed]] = True
+    available.ravel()[pair[followed & sound]] = True
     used = kept[rows.state] & available.ravel()[pair]
+    followed &= used
 
     def total(per_entry: Floats, chosen: Booleans) -> Floats:
         return np.bincount(pair[chosen], per_entry[chosen], available.size).reshape(shape)

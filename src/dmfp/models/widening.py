@@ -4,16 +4,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from dmfp.arrays import Floats
+from dmfp.arrays import Booleans, Floats
 from dmfp.models.belief import Belief
+from dmfp.models.outcomes import Outcomes
 from dmfp.models.transitions import reciprocal
 
 
-def widened(belief: Belief, values: Floats, discount: float) -> Belief:
+def widened(belief: Belief, values: Floats, discount: float, optimal: bool = False) -> Belief:
     """Bring each pair's variance to (SS + τ²/n) / (n² - n + 1), at the plug-in `values` [state].
 
     SS sums the squared deviations of r + βV(s') over the pair's n rows, and τ² pools them over all
     pairs. A cut-off row counts for the reward only. A belief with no log is returned as it is.
+
+    An unseen outcome would also end a stay in one state, so it cannot pay at every step of a stay
+    that is longer than the pair has rows. An `optimal` policy would farm that, so it is damped.
     """
     if belief.evidence is None:
         return belief
@@ -22,7 +26,8 @@ def widened(belief: Belief, values: Floats, discount: float) -> Belief:
     of_moves, of_rewards = between * moves, belief.evidence.reward_scatter
     repeats = np.maximum(moves - 1, 0)[live].sum()
     if repeats:
-        pooled = (of_moves + of_rewards)[live].sum() / repeats
+        damping = _stay_damping(belief, discount) if optimal else 1.0
+        pooled = (of_moves[live].sum() * damping**2 + of_rewards[live].sum()) / repeats
     else:  # no pair was tried twice, so only the spread between pairs gives a scale
         pooled = belief.counts.returns(values, discount) + belief.counts.of_pair(belief.reward_mean)
         pooled = pooled.var()
@@ -30,6 +35,18 @@ def widened(belief: Belief, values: Floats, discount: float) -> Belief:
     wanted += of_rewards / (rows**2 - rows + 1)
     noise = np.maximum(wanted - between / (moves + 1), 0)
     return replace(belief, reward_sd=np.sqrt(noise) * live)
+
+
+def stays(counts: Outcomes) -> Booleans:
+    """The outcomes that lead back to their own state."""
+    return counts.next_state == counts.pair // counts.shape[1]
+
+
+def _stay_damping(belief: Belief, discount: float) -> Floats:
+    """The length of a stay if one more row left the state, over its length in the plug-in model."""
+    counts, moves = belief.counts, belief.concentration
+    staying = discount * counts.total(counts.weight * stays(counts))
+    return np.asarray((1 - staying * reciprocal(moves)) / (1 - staying / (moves + 1)))
 
 
 def value_range(

@@ -1,9 +1,11 @@
 """Recommend a policy, and score it on rows that did not choose it."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from dmfp.arrays import Floats, Integers
 from dmfp.models.belief import Belief
@@ -11,6 +13,7 @@ from dmfp.models.grouped import Grouped
 from dmfp.models.halves import halves
 from dmfp.models.log import Log
 from dmfp.models.logged import Prior, TooShortError, belief_from_rows, logged_policy
+from dmfp.models.widening import stays, widened
 from dmfp.sampling.comparison import Contender, Contest, Start
 from dmfp.sampling.values import Valuation
 from dmfp.solvers.ending import finite_solver, may_dawdle
@@ -21,12 +24,17 @@ from dmfp.solvers.solver import Solver
 
 
 def recommended(belief: Belief, objective: Objective, start: Floats) -> Floats:
-    """The plug-in model's optimal policy [state, action].
+    """The best policy [state, action] once each reward is docked its widening noise's sd.
+
+    That fades like n^(-3/2), so it only stops a pair from winning on one or two lucky rows.
 
     With a horizon, the optimum changes with the steps to go, and its first step alone may dawdle
     for ever. So this is the best from `start` of a few policies that stay the same.
     """
     mdp, horizon = belief.mean_mdp, objective.horizon
+    values = finite_solver(mdp, objective).solution.v[0]
+    doubt = widened(belief, values, objective.discount).reward_sd
+    mdp = replace(mdp, rewards=mdp.rewards - doubt)
     if not horizon:
         return finite_solver(mdp, objective).policy
     views = [
@@ -99,13 +107,20 @@ def cross_folds(
     A log too short to halve gives one fold, which falls back to the logged policy everywhere.
     """
     *logs, split = halves(log, rng)
-    terminal = pd.Index(log.states).isin(whole.space.states[whole.space.terminal])
+    labels, leaving = (
+        positions(whole, log.states),
+        np.zeros((len(log.states), len(log.actions)), bool),
+    )
+    terminal = np.isin(np.arange(len(log.states)), labels[whole.space.terminal])
+    leaving[labels] = whole.counts.total(~stays(whole.counts)) > 0
     try:
         beliefs = [
-            belief_from_rows(half, Grouped.of(half), terminal, prior, may_dawdle(objective))
+            belief_from_rows(
+                half, terminal, prior, Grouped.of(half), leaving, may_dawdle(objective)
+            )
             for half in logs
         ]
-        places = [positions(belief, whole) for belief in beliefs]
+        places = [positions(belief, whole.space.states) for belief in beliefs]
         if not all(start.weights[place].any() for place in places):
             raise TooShortError
     except TooShortError:
@@ -124,6 +139,6 @@ def cross_folds(
     return folds, split
 
 
-def positions(part: Belief, whole: Belief) -> Integers:
-    """Where each state of `part` stands among those of `whole`."""
-    return np.asarray(pd.Index(whole.space.states).get_indexer(pd.Index(part.space.states)))
+def positions(part: Belief, labels: NDArray[Any]) -> Integers:
+    """Where each state of `part` stands among the `labels`."""
+    return np.asarray(pd.Index(labels).get_indexer(pd.Index(part.space.states)))

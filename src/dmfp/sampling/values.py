@@ -44,7 +44,7 @@ class Valuation:
         self.objective, self._logged = objective, belief.evidence is not None
         self.plugin = (finite_solver if self._logged else Solver.of)(belief.mean_mdp, objective)
         values = self.plugin.solution.v[0]
-        self.belief = widened(belief, values, objective.discount)
+        self.belief = widened(belief, values, objective.discount, objective.policy is None)
         self.range = value_range(
             belief, objective.discount, objective.horizon, objective.temperature
         )
