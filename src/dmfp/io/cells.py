@@ -1,0 +1,117 @@
+"""Numbers and yes-or-no values, as people and spreadsheets write them."""
+
+import re
+from contextlib import suppress
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dmfp.arrays import Booleans, Floats, Integers
+from dmfp.errors import InputError
+from dmfp.io.columns import shown
+from dmfp.io.table import Table
+from dmfp.models.space import ROW_SUM_SLACK
+
+GAPS = " '’\u00a0\u202f\u2009"  # these only ever part thousands
+OTHER_MARK = {".": ",", ",": "."}
+NOT_A_NUMBER = "write a plain, finite number, or delete the row if it is a total or a note"
+
+# Spreadsheets save these in their own language.
+YES = frozenset(
+    {"true", "t", "yes", "y", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"}
+)
+NO = frozenset({"false", "f", "no", "n", "falsch", "faux", "falso", "onwaar"})
+
+
+def numbers(table: Table, role: str, decimal: str | None = None) -> Floats:
+    """Finite numbers. `decimal` is the decimal mark, or None to tell it from the column."""
+    if decimal not in (None, *OTHER_MARK):
+        raise InputError(f"decimal is {decimal!r}; it must be '.' or ','")
+    cells = table.numeric[role]
+    if pa.types.is_string(cells.type):
+        cells = _parsed(table, role, decimal)
+    values = cells.to_numpy()
+    table.refuse(~np.isfinite(values), role, NOT_A_NUMBER)
+    return values
+
+
+def _parsed(table: Table, role: str, decimal: str | None) -> pa.ChunkedArray:
+    cells = table.numeric[role]
+    # Semicolons come from the countries where 1.234 is a thousand and more.
+    if decimal == "." or (decimal is None and table.separator != ";"):
+        with suppress(pa.ArrowInvalid):
+            return cells.cast(pa.float64())
+    cells = pc.replace_substring(pc.utf8_trim(cells, GAPS + '\t"'), "−", "-")
+    mark = _decimal_mark(table, role, cells, decimal)
+    for ignored in OTHER_MARK[mark] + GAPS:
+        if pc.any(pc.match_substring(cells, ignored)).as_py():
+            cells = pc.replace_substring(cells, ignored, "")
+    return pc.replace_substring(cells, ",", ".").cast(pa.float64())
+
+
+def _decimal_mark(table: Table, role: str, cells: pa.ChunkedArray, decimal: str | None) -> str:
+    """The one mark under which every cell is a number."""
+    fits = {mark: _matches(cells, _number_pattern(mark)) for mark in OTHER_MARK}
+    table.refuse(~(fits["."] | fits[","]), role, NOT_A_NUMBER)
+    if decimal is not None:
+        table.refuse(~fits[decimal], role, f"that is no number when decimal is {decimal!r}")
+        return decimal
+    telling = fits["."] != fits[","]
+    if telling.any():
+        first = int(np.argmax(telling))
+        mark = "." if fits["."][first] else ","
+        if not fits[mark].all():
+            other = f"{table.locate(first)} holds {shown(table.cell(role, first))}"
+            table.refuse(~fits[mark], role, f"{other}, so use one decimal mark throughout")
+        return mark
+    table.refuse(
+        _matches(cells, "[.,]" if table.separator == ";" else ","),
+        role,
+        "its mark could part thousands or decimals, so give the setting decimal as '.' or ','",
+    )
+    return "."
+
+
+def _number_pattern(mark: str) -> str:
+    grouped = rf"[1-9]\d{{0,2}}([{OTHER_MARK[mark]}{GAPS}]\d{{3}})+"
+    return rf"^[-+]?((\d+|{grouped})([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?$"
+
+
+def _matches(cells: pa.ChunkedArray, pattern: str) -> Booleans:
+    return pc.match_substring_regex(cells, pattern).to_numpy()
+
+
+def flags(table: Table, role: str) -> Booleans:
+    """An empty cell means no only in a column that marks nothing but its yeses."""
+    column = table.coded[role]
+    words = [text.strip().strip('"').casefold() for text in column.texts]
+    yes = [word in YES or _spells(word, "1") for word in words]
+    no = [word in NO or _spells(word, "0") for word in words]
+    if any(yes) and not any(no):
+        no = [not word for word in words]
+    table.refuse(~column.rows_with(np.logical_or(yes, no)), role, "write true, false, 1 or 0")
+    return column.rows_with(yes)
+
+
+def _spells(word: str, digit: str) -> bool:
+    return bool(re.fullmatch(digit + r"([.,]0*)?(e\+?0+)?", word))
+
+
+def probabilities(
+    table: Table, group: Integers, of: tuple[str, ...], decimal: str | None
+) -> Floats:
+    """The probability column, which must sum to 1 over each `group` of the roles `of`."""
+    chance = numbers(table, "probability", decimal)
+    table.refuse((chance < 0) | (chance > 1 + ROW_SUM_SLACK), "probability", "write 0 to 1")
+    totals = np.bincount(group, chance)[group]
+    wrong = np.abs(totals - 1) > ROW_SUM_SLACK * (1 + 1e-9)
+    if wrong.any():
+        row = int(np.argmax(wrong))
+        labels = " and ".join(f"{role} {shown(table.cell(role, row))}" for role in of)
+        table.refuse(
+            np.arange(len(table)) == row,
+            "probability",
+            f"the rows of {labels} sum to {totals[row]:.6g}, so correct them to sum to 1",
+        )
+    return chance

@@ -1,0 +1,124 @@
+"""Read a log of transitions."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from dmfp.arrays import Booleans, Floats, Integers
+from dmfp.io.cells import flags, numbers
+from dmfp.io.columns import Chosen, Form, name_key
+from dmfp.io.labels import Steps, filled_labels, read_steps
+from dmfp.io.table import Source, Table, read_table
+from dmfp.models.log import Log
+
+LOG = Form(
+    "log", ("state", "action", "reward", "next_state"), ("done", "truncated", "count", "episode")
+)
+ROW_FIELDS = ("state", "action", "reward", "next_state", "done", "count", "episode")
+UNNAMED_NEXT = (
+    "name the next state or mark the row done, or else set dead_ends to terminal if the process "
+    "ends in such rows, or to unknown if the recording was cut off"
+)
+
+
+class Reading(NamedTuple):
+    log: Log
+    facts: dict[str, Any]  # columns, ignored_columns and notes, for the summary
+
+
+def read_log(
+    source: Source,
+    *,
+    columns: Chosen | None = None,
+    decimal: str | None = None,
+    encoding: str = "utf-8",
+    dead_ends: str | None = None,
+) -> Reading:
+    """With `dead_ends` set, an empty next state is one more dead end."""
+    table = read_table(source, LOG, columns, encoding)
+    reward = numbers(table, "reward", decimal)
+    count = _counts(table, decimal) if "count" in table else None
+    done, stops = _endings(table)
+    ends = np.zeros(len(table), bool) if done is None else done
+    steps = read_steps(table, ends, None if dead_ends else UNNAMED_NEXT)
+    episode = _episodes(table) if "episode" in table else None
+    if episode is None and count is None:
+        episode = _episodes_between(steps, stops)
+    log = Log(**vars(steps), reward=reward, done=done, count=count, episode=episode)
+    if "episode" in table and count is None:
+        log = _with_starts_first(log, table)
+    used = table.places.values()
+    facts = {
+        "columns": {role: table.header[place] for role, place in table.places.items()},
+        "ignored_columns": [name for i, name in enumerate(table.header) if name and i not in used],
+        "notes": table.notes,
+    }
+    return Reading(log, facts)
+
+
+def _counts(table: Table, decimal: str | None) -> Floats:
+    count = numbers(table, "count", decimal)
+    table.refuse(
+        (count < 0) | (count != np.floor(count)) | (count > 1e15),
+        "count",
+        "write how many times the row occurred, or turn the column off with columns (count=)",
+    )
+    return count
+
+
+def _endings(table: Table) -> tuple[Booleans | None, Booleans]:
+    """Which rows end the process, and which end the process or just its recording."""
+    cut = flags(table, "truncated") if "truncated" in table else np.zeros(len(table), bool)
+    if "done" not in table:
+        return None, cut
+    done = flags(table, "done")
+    # Gym's `done` covers time limits too, where Gymnasium's `terminated` does not.
+    if "done" in name_key(table.header[table.places["done"]]) and (done & cut).any():
+        table.notes.append("rows that are both done and truncated were read as not ending")
+        done = done & ~cut
+    return done, done | cut
+
+
+def _episodes(table: Table) -> Integers:
+    column = filled_labels(table, "episode")
+    numbered, _ = pd.factorize(np.array(column.texts, object))
+    return numbered.astype(np.int32)[column.codes]
+
+
+def _episodes_between(steps: Steps, stops: Booleans) -> Integers | None:
+    """Number the runs between stops, provided that each row follows from the one before."""
+    follows = (steps.next_state[:-1] == steps.state[1:]) | stops[:-1]
+    if not (stops.any() and follows.all()):
+        return None
+    return np.cumsum(stops, dtype=np.int32) - stops
+
+
+def _with_starts_first(log: Log, table: Table) -> Log:
+    """An episode starts at its first row. Make that so in a log that was sorted another way.
+
+    In any order, an unbroken episode leaves only its start state more often than it enters it.
+    """
+    episode = log.episode
+    assert episode is not None
+    follows = (log.next_state[:-1] == log.state[1:]) | (episode[:-1] < episode[1:])
+    if follows.all() and (episode[:-1] <= episode[1:]).all():
+        return log
+    visit = episode.astype(np.int64) * len(log.states)
+    left, row, departures = np.unique(visit + log.state, return_index=True, return_counts=True)
+    entered = np.sort((visit + log.next_state)[slice(None) if log.done is None else ~log.done])
+    arrivals = entered.searchsorted(left, "right") - entered.searchsorted(left)
+    starts = row[departures > arrivals]
+    starts = starts[np.bincount(episode[starts])[episode[starts]] == 1]
+    firsts = np.unique(episode, return_index=True)[1][episode[starts]]
+    moved = log.state[starts] != log.state[firsts]
+    if not moved.any():
+        return log
+    table.notes.append(
+        f"{moved.sum():,} episodes are not in the order of time; their starts were traced back"
+    )
+    order = np.arange(len(episode))
+    order[firsts[moved]], order[starts[moved]] = starts[moved], firsts[moved]
+    held = {name: getattr(log, name) for name in ROW_FIELDS}
+    return replace(log, **{name: rows[order] for name, rows in held.items() if rows is not None})

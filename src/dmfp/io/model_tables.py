@@ -1,0 +1,70 @@
+"""Read a known MDP from a table of its outcomes, or from a Gymnasium environment."""
+
+from typing import Any
+
+import numpy as np
+
+from dmfp.arrays import Floats
+from dmfp.errors import InputError
+from dmfp.io.cells import flags, numbers, probabilities
+from dmfp.io.columns import Chosen, Form
+from dmfp.io.labels import read_steps
+from dmfp.io.table import Source, read_table
+from dmfp.models.outcomes import Outcomes
+from dmfp.models.space import Space
+
+MODEL = Form("model table", ("state", "action", "next_state", "probability", "reward"), ("done",))
+
+
+def read_model(
+    source: Source,
+    columns: Chosen | None,
+    decimal: str | None,
+    encoding: str,
+    dead_ends: str | None,
+) -> tuple[Space, Outcomes]:
+    """A pair with no rows is unavailable. A label that is only entered with `done` is no state."""
+    if dead_ends not in (None, "terminal"):
+        raise InputError(f'dead_ends is {dead_ends!r}; in a model table it can only be "terminal"')
+    table = read_table(source, MODEL, columns, encoding)
+    reward = numbers(table, "reward", decimal)
+    done = flags(table, "done") if "done" in table else np.zeros(len(table), bool)
+    steps = read_steps(table, done, "name the next state, or mark the row done")
+    pair = steps.state * len(steps.actions) + steps.action
+    chance = probabilities(table, pair, ("state", "action"), decimal)
+
+    left = np.bincount(steps.state, minlength=len(steps.states)) > 0
+    enters = ~done & (chance > 0)
+    if dead_ends is None:
+        table.refuse(
+            enters & ~left[steps.next_state],
+            "next_state",
+            'that state has no rows; add them, or pass dead_ends="terminal" if it ends the process',
+        )
+    kept = left | (np.bincount(steps.next_state[enters], minlength=len(left)) > 0)
+    position = np.cumsum(kept) - 1
+    shape = (int(kept.sum()), len(steps.actions))
+    pair = position[steps.state] * shape[1] + steps.action
+    available = np.bincount(pair, minlength=shape[0] * shape[1]).reshape(shape) > 0
+    following = np.where(done, shape[0], position[steps.next_state])
+    space = Space(steps.states[kept], steps.actions, available, ~left[kept])
+    return space, Outcomes.create(shape, pair, following, chance, reward)
+
+
+def gymnasium_model(environment: Any) -> tuple[Space, Outcomes, Floats | None]:
+    """The table `P` of a toy-text environment, and its start distribution."""
+    bare = getattr(environment, "unwrapped", environment)
+    if not hasattr(bare, "P"):
+        raise InputError(
+            f"{type(bare).__name__} has no table P of its transitions; pass a toy-text "
+            'environment, such as gymnasium.make("FrozenLake-v1")'
+        )
+    shape = (int(bare.observation_space.n), int(bare.action_space.n))
+    rows = [
+        (state * shape[1] + action, shape[0] if terminated else following, chance, reward)
+        for state, action in np.ndindex(shape)
+        for chance, following, reward, terminated in bare.P[state][action]
+    ]
+    start = getattr(bare, "initial_state_distrib", None)
+    outcomes = Outcomes.create(shape, *np.array(rows, float).T)
+    return Space.create(shape), outcomes, None if start is None else np.array(start, float)
