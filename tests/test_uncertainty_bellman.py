@@ -4,7 +4,7 @@ from statistics_checks import assert_within_errors
 
 import dmfp
 from dmfp.io.netcdf import settings_of
-from dmfp.models.environments import garnet
+from dmfp.models.environments import garnet, river_swim
 from dmfp.models.learned import learned_belief
 
 RIVALS = ["ube", "pombu", "exact_ube"]
@@ -96,3 +96,9 @@ def test_an_undefined_combination_names_the_methods_that_define_it(toy, method, 
 def test_a_bad_floor_is_refused(toy):
     with pytest.raises(dmfp.InputError, match="u_min"):
         dmfp.posterior(toy, discount=1, method="exact_ube", u_min="low")
+
+
+def test_cycles_do_not_make_the_exact_ube_certain(rng):
+    belief = learned_belief(river_swim(), 20, rng)
+    result = dmfp.posterior(belief, discount=0.95, method="exact_ube", draws=200)
+    assert (result.q_sd >= belief.reward_sd).all()

@@ -44,5 +44,13 @@ def exact_ube(
 
     statistics = {"outcomes": Statistic(order=1), "actions": Statistic(order=1)}
     spread = Experiment(observe, statistics, draws, sampler.block_size, seed).run(threads, progress)
-    local = belief.step_variance(mean.v[0], discount) - discount**2 * spread["outcomes"].mean
-    return propagated(plugin, np.maximum(local, floor), spread["actions"].mean)
+    one_step = belief.step_variance(mean.v[0], discount)
+    local = np.maximum(one_step - discount**2 * spread["outcomes"].mean, floor)
+    moments = propagated(plugin, local)
+    # Cycles can drive U below 0. Without them, no variance is below that of the first step.
+    return moments._replace(
+        q_var=np.maximum(moments.q_var, one_step),
+        v_var=np.maximum(
+            moments.v_var - spread["actions"].mean, (policy**2 * one_step).sum(axis=-1)
+        ),
+    )

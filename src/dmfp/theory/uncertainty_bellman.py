@@ -64,12 +64,8 @@ def uncertainty(mdp: MDP, local: Floats, policy: Floats, discount: float) -> Sol
     return Solver(model, Fixed(mdp.space, policy), discount**2).solution
 
 
-def propagated(plugin: Solver, local: Floats, action_spread: Floats | float = 0.0) -> ValueMoments:
-    """The moments that a local term gives to the plug-in's policy; negative variances become 0.
-
-    Var V is π·U less `action_spread`, the mean variance of Qᵖ - Q̄ over the policy's actions.
-    """
+def propagated(plugin: Solver, local: Floats) -> ValueMoments:
+    """The moments that a local term gives to the plug-in's policy."""
     mean = plugin.solution
     spread = uncertainty(plugin.mdp, local, plugin.policy, plugin.discount)
-    q_var, v_var = np.maximum(spread.q[0], 0), np.maximum(spread.v[0] - action_spread, 0)
-    return ValueMoments(mean.q[0], q_var, mean.v[0], v_var)
+    return ValueMoments(mean.q[0], spread.q[0], mean.v[0], spread.v[0])
