@@ -46,7 +46,7 @@ def compare(
     contest = checked_contest(belief, policies, discount, start, horizon, temperature)
     draws, seed = as_count("draws", draws, least=2), as_count("seed", seed)
     threads = None if threads is None else as_count("threads", threads, least=1)
-    sampled = comparison_experiment([contest], draws, seed).run(threads, progress)
+    sampled = comparison_experiment(contest, draws, seed).run(threads, progress)
     settings = described(contest.contenders[0].valuation.objective, draws=draws, seed=seed)
     settings |= {"policy": list(policies), "start": start_rule(belief, start)}
     return comparison_dataset(list(policies), sampled).assign_attrs(provenance(settings, seed))

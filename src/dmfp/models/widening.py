@@ -11,7 +11,7 @@ from dmfp.models.transitions import reciprocal
 
 
 def widened(belief: Belief, values: Floats, discount: float, optimal: bool = False) -> Belief:
-    """Bring each pair's variance to (SS + τ²/n) / (n² - n + 1), at the plug-in `values` [state].
+    """Bring each pair's variance to (SS + (2 SS + τ²) / n) / (n² - n + 1), at plug-in `values`.
 
     SS sums the squared deviations of r + βV(s') over the pair's n rows, and τ² pools them over all
     pairs. A cut-off row counts for the reward only. A belief with no log is returned as it is.
@@ -31,10 +31,14 @@ def widened(belief: Belief, values: Floats, discount: float, optimal: bool = Fal
     else:  # no pair was tried twice, so only the spread between pairs gives a scale
         pooled = belief.counts.returns(values, discount) + belief.counts.of_pair(belief.reward_mean)
         pooled = pooled.var()
-    wanted = (of_moves + pooled * reciprocal(moves)) / (moves**2 - moves + 1)
-    wanted += of_rewards / (rows**2 - rows + 1)
+    wanted = _variance_of_mean(of_moves, pooled, moves) + _variance_of_mean(of_rewards, 0.0, rows)
     noise = np.maximum(wanted - between / (moves + 1), 0)
     return replace(belief, reward_sd=np.sqrt(noise) * live)
+
+
+def _variance_of_mean(scatter: Floats, pooled: Floats | float, rows: Floats) -> Floats:
+    """The term 2 SS / n allows for the error of SS itself, as Student's t does to first order."""
+    return np.asarray((scatter + (2 * scatter + pooled) * reciprocal(rows)) / (rows**2 - rows + 1))
 
 
 def stays(counts: Outcomes) -> Booleans:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
@@ -44,6 +45,7 @@ class Contest:
         self.sampler, self.contenders, self.start = Sampler(belief), contenders, start
         values = np.array([each.valuation.plugin.solution.v[0] for each in contenders])
         self.plugin = values @ start.mean
+        self.block_size = self.sampler.block_size
         follows_log = any(contender.logged_share is not None for contender in contenders)
         self._logged = logged_policy(belief) if follows_log else None
 
@@ -67,28 +69,38 @@ class Contest:
         return values, error
 
 
-def comparison_experiment(contests: Sequence[Contest], draws: int, seed: int) -> Experiment:
+class StartValues(Protocol):
+    """What an experiment needs of a contest."""
+
+    @property
+    def plugin(self) -> Floats: ...
+
+    @property
+    def block_size(self) -> int: ...
+
+    def draw(self, rng: np.random.Generator, count: int) -> tuple[Floats, float]: ...
+
+
+def comparison_experiment(contest: StartValues, draws: int, seed: int) -> Experiment:
     """Observes "value" [contender], and "gain" and "beats" [contender, rival].
 
-    Each value is the mean over independent `contests`. A gain within rounding beats nothing.
+    A gain within rounding beats nothing.
     """
 
     def observe(rng: np.random.Generator, count: int) -> dict[str, Floats]:
-        values, errors = zip(*(contest.draw(rng, count) for contest in contests), strict=True)
-        value = np.mean(values, axis=0)
+        value, error = contest.draw(rng, count)
         gain = _gains(value)
-        slack = 2 * max(errors) + 1e-12 * np.abs(value).max()
+        slack = 2 * error + 1e-12 * np.abs(value).max()
         return {"value": value, "gain": gain, "beats": (gain > slack).astype(float)}
 
-    plugin = np.mean([contest.plugin for contest in contests], axis=0)
+    plugin = contest.plugin
     kept = quantile_draws(plugin.size**2)
     statistics = {
         "value": Statistic(plugin, kept=kept, exact=True),
         "gain": Statistic(_gains(plugin), order=2, kept=kept, exact=True),
         "beats": Statistic(order=1),
     }
-    block_size = min(contest.sampler.block_size for contest in contests)
-    return Experiment(observe, statistics, draws, block_size, seed)
+    return Experiment(observe, statistics, draws, contest.block_size, seed)
 
 
 def _gains(value: Floats) -> Floats:

@@ -1,6 +1,8 @@
 """Recommend a policy, and score it on rows that did not choose it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -21,6 +23,11 @@ from dmfp.solvers.graph import Graph
 from dmfp.solvers.objective import Objective
 from dmfp.solvers.occupancy import occupancy
 from dmfp.solvers.solver import Solver
+
+# Each half both chooses and scores, so where actions tie, the errors of the two scores correlate.
+# For k tied actions that is (E max)² / (k - 1) in standard normals: at most 0.36, at k = 3.
+# Half of that keeps the sd within 9% whether all actions tie or none do.
+TIED_CORRELATION = 0.18
 
 
 def recommended(belief: Belief, objective: Objective, start: Floats) -> Floats:
@@ -71,74 +78,104 @@ def logged_contender(belief: Belief, objective: Objective) -> Contender:
 
 @dataclass(frozen=True, eq=False)
 class Fold:
-    """One half of a log, with the policy that the other half chose."""
+    """One half of a log, valuing the logged policy and then the one that the other half chose."""
 
-    belief: Belief
-    start: Start
-    chosen: Contender
+    contest: Contest
     start_share: float = 1.0  # of the start distribution, on states that this half knows
 
-    def contest(self, objective: Objective) -> Contest:
-        """The logged policy, then the chosen one."""
-        contenders = [logged_contender(self.belief, objective), self.chosen]
-        return Contest(self.belief, contenders, self.start)
+    @property
+    def chosen(self) -> Contender:
+        return self.contest.contenders[1]
 
     @property
     def fallback_share(self) -> float:
         """The share of the occupancy in which the chosen policy could not be followed."""
-        objective, share, fallen = self.chosen.valuation.objective, self.chosen.logged_share, 0.0
+        valuation, share, fallen = self.chosen.valuation, self.chosen.logged_share, 0.0
+        objective, start = valuation.objective, self.contest.start.mean
         if share is not None and objective.policy is not None:
-            mdp, start = self.belief.mean_mdp, self.start.mean
+            mdp = valuation.plugin.mdp
             time = occupancy(mdp, objective.policy, start, objective.discount, objective.horizon)
             fallen = float(time @ share / (time.sum() or 1))
         return 1 - self.start_share * (1 - fallen)
 
 
-def cross_folds(
-    log: Log,
-    whole: Belief,
-    objective: Objective,
-    start: Start,
-    prior: Prior,
-    rng: np.random.Generator,
-) -> tuple[list[Fold], str | None]:
-    """Each half scoring the other's choice, and how the log was split.
+@dataclass(frozen=True, eq=False)
+class Scoring:
+    """The mean of two folds, in which each half of a log scores the other's choice.
 
     A log too short to halve gives one fold, which falls back to the logged policy everywhere.
     """
-    *logs, split = halves(log, rng)
-    labels, leaving = (
-        positions(whole, log.states),
-        np.zeros((len(log.states), len(log.actions)), bool),
-    )
-    terminal = np.isin(np.arange(len(log.states)), labels[whole.space.terminal])
+
+    folds: Sequence[Fold]
+    split: str | None = None  # "episodes" or "rows"
+    correlation: float = 0.0  # of the folds' errors
+
+    @classmethod
+    def of(
+        cls,
+        log: Log,
+        whole: Belief,
+        objective: Objective,
+        start: Start,
+        prior: Prior,
+        rng: np.random.Generator,
+    ) -> "Scoring":
+        *logs, split = halves(log, rng)
+        try:
+            beliefs = [_part(half, whole, prior, may_dawdle(objective)) for half in logs]
+            places = [_positions(belief, whole.space.states) for belief in beliefs]
+            if not all(start.weights[place].any() for place in places):
+                raise TooShortError
+        except TooShortError:
+            return cls([Fold(_contest(whole, objective, np.zeros(whole.space.shape), start))])
+        choices = np.zeros((2, *whole.space.shape))
+        for choice, belief, place in zip(choices, beliefs, places, strict=True):
+            choice[place] = recommended(belief, objective, start.mean[place])
+        folds = []
+        for choice, belief, place in zip(choices[::-1], beliefs, places, strict=True):
+            # Half of the counts each, so that the mean of the two folds is as sure as the whole.
+            own_start = replace(start, weights=start.weights[place] / 2)
+            contest = _contest(belief, objective, choice[place], own_start)
+            folds.append(Fold(contest, float(start.mean[place].sum())))
+        agreed = np.array_equal(*choices.argmax(axis=-1))
+        return cls(folds, split, 0.0 if agreed else TIED_CORRELATION)
+
+    @property
+    def block_size(self) -> int:
+        return min(fold.contest.block_size for fold in self.folds)
+
+    @cached_property
+    def plugin(self) -> Floats:
+        return np.asarray(np.mean([fold.contest.plugin for fold in self.folds], axis=0))
+
+    @property
+    def fallback_share(self) -> float:
+        return float(np.mean([fold.fallback_share for fold in self.folds]))
+
+    def draw(self, rng: np.random.Generator, count: int) -> tuple[Floats, float]:
+        """Start values [draw, (logged, recommended)], and a bound on their error."""
+        values, errors = zip(*(fold.contest.draw(rng, count) for fold in self.folds), strict=True)
+        stretch = np.sqrt(1 + self.correlation)
+        value = self.plugin + stretch * (np.mean(values, axis=0) - self.plugin)
+        least, greatest = zip(*(fold.chosen.valuation.range for fold in self.folds), strict=True)
+        return np.clip(value, min(least), max(greatest)), stretch * max(errors)
+
+
+def _contest(belief: Belief, objective: Objective, chosen: Floats, start: Start) -> Contest:
+    contenders = [logged_contender(belief, objective), supported(belief, objective, chosen)]
+    return Contest(belief, contenders, start)
+
+
+def _part(half: Log, whole: Belief, prior: Prior, must_end: bool) -> Belief:
+    """The belief of a half, which takes from the whole only where the process ends or moves on."""
+    labels = _positions(whole, half.states)
+    terminal = np.zeros(len(half.states), bool)
+    leaving = np.zeros((len(half.states), len(half.actions)), bool)
+    terminal[labels] = whole.space.terminal
     leaving[labels] = whole.counts.total(~stays(whole.counts)) > 0
-    try:
-        beliefs = [
-            belief_from_rows(
-                half, terminal, prior, Grouped.of(half), leaving, may_dawdle(objective)
-            )
-            for half in logs
-        ]
-        places = [positions(belief, whole.space.states) for belief in beliefs]
-        if not all(start.weights[place].any() for place in places):
-            raise TooShortError
-    except TooShortError:
-        return [Fold(whole, start, logged_contender(whole, objective))], None
-    folds = []
-    for chooser, scorer in ((0, 1), (1, 0)):
-        policy = np.zeros(whole.space.shape)
-        policy[places[chooser]] = recommended(
-            beliefs[chooser], objective, start.mean[places[chooser]]
-        )
-        belief, place = beliefs[scorer], places[scorer]
-        # Half of the counts each, so that the mean of the two folds is as sure as the whole.
-        own_start = replace(start, weights=start.weights[place] / 2)
-        chosen = supported(belief, objective, policy[place])
-        folds.append(Fold(belief, own_start, chosen, float(start.mean[place].sum())))
-    return folds, split
+    return belief_from_rows(half, terminal, prior, Grouped.of(half), leaving, must_end)
 
 
-def positions(part: Belief, labels: NDArray[Any]) -> Integers:
+def _positions(part: Belief, labels: NDArray[Any]) -> Integers:
     """Where each state of `part` stands among the `labels`."""
     return np.asarray(pd.Index(labels).get_indexer(pd.Index(part.space.states)))

@@ -18,7 +18,7 @@ from dmfp.models.log import Log
 from dmfp.models.logged import Prior, belief_from_log
 from dmfp.sampling.blocks import Progress
 from dmfp.sampling.comparison import comparison_experiment
-from dmfp.sampling.scoring import cross_folds, recommended
+from dmfp.sampling.scoring import Scoring, recommended
 from dmfp.sampling.tally import Moments, Tally
 from dmfp.sampling.values import value_experiment
 from dmfp.solvers.ending import finite_solver
@@ -69,15 +69,14 @@ class Analysis:
         contenders = {"logged": "logged", **supplied}
         contest = checked_contest(belief, contenders, discount, start, horizon, temperature)
         self._start = contest.start
-        self._folds, self._split = cross_folds(
+        self._scoring = Scoring.of(
             log, belief, objective, contest.start, prior, rng_for(seed, "halves")
         )
-        scoring = [fold.contest(objective) for fold in self._folds]
         value_draws = draws if self._sampled else min(draws, CHECK_DRAWS)
         self._experiments = (
             value_experiment(belief, objective, value_draws, seed),
-            comparison_experiment([contest], draws, seed),
-            comparison_experiment(scoring, draws, seed_for(seed, "scoring")),
+            comparison_experiment(contest, draws, seed),
+            comparison_experiment(self._scoring, draws, seed_for(seed, "scoring")),
         )
 
     @property
@@ -138,8 +137,8 @@ class Analysis:
             "start_rule": self._start_rule,
             "start_states": int(np.count_nonzero(start)),
             "start_examples": belief.space.states[likeliest].tolist(),
-            "split": self._split,
-            "fallback_share": float(np.mean([fold.fallback_share for fold in self._folds])),
+            "split": self._scoring.split,
+            "fallback_share": self._scoring.fallback_share,
             "actions_barred": int((belief.space.live & ~optimised).sum()),
         }
 
