@@ -8,6 +8,7 @@ from snakemake.utils import min_version
 from dmfp.errors import InputError
 from dmfp.settings.config import checked_config
 from dmfp.workflow.commands import PYTHON, job
+from dmfp.workflow.sources import checked_entries
 
 min_version("9.20")
 
@@ -20,6 +21,7 @@ report: "workflow/report/workflow.rst"
 
 try:
     settings = checked_config(config)
+    DATASETS = checked_entries(settings.datasets)
 except InputError as error:
     sys.exit(str(error))
 
@@ -30,12 +32,14 @@ RUN = "{PYTHON} {params.job} --input {input:q} --output {output:q}"
 include: "workflow/rules/paper.smk"
 include: "workflow/rules/studies.smk"
 include: "workflow/rules/figures.smk"
+include: "workflow/rules/datasets.smk"
 
 
 rule all:
     default_target: True
     input:
         figures(PAPER_FIGURES + STUDIES),
+        dataset_summaries,
 
 
 rule paper:
@@ -46,3 +50,8 @@ rule paper:
 rule studies:
     input:
         figures(STUDIES),
+
+
+rule datasets:
+    input:
+        dataset_summaries,

@@ -65,6 +65,8 @@ def _decimal_mark(table: Table, role: str, cells: pa.ChunkedArray, decimal: str 
             other = f"{table.locate(first)} holds {shown(table.cell(role, first))}"
             table.refuse(~fits[mark], role, f"{other}, so use one decimal mark throughout")
         return mark
+    if role == "probability":  # it has no thousands
+        return "," if _matches(cells, ",").any() else "."
     table.refuse(
         _matches(cells, "[.,]" if table.separator == ";" else ","),
         role,

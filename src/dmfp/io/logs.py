@@ -63,7 +63,7 @@ def _counts(table: Table, decimal: str | None) -> Floats:
     table.refuse(
         (count < 0) | (count != np.floor(count)) | (count > 1e15),
         "count",
-        "write how many times the row occurred, or turn the column off with columns (count=)",
+        "write how many times the row occurred, or turn it off with the setting columns (count=)",
     )
     return count
 

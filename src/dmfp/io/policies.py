@@ -16,7 +16,7 @@ POLICY = Form("policy", ("state", "action"), ("probability",))
 
 
 def read_policy(
-    source: Source, space: Space, *, decimal: str | None = None, encoding: str = "utf-8"
+    source: Source, space: Space, encoding: str = "utf-8"
 ) -> tuple[xr.DataArray, list[str]]:
     """Return probabilities [state, action], and the listed states that the log does not hold.
 
@@ -27,7 +27,7 @@ def read_policy(
     state, strangers = _positions(table, "state", space.states.tolist())
     action, _ = _positions(table, "action", space.actions.tolist())
     if "probability" in table:
-        chance = probabilities(table, state, ("state",), decimal)
+        chance = probabilities(table, state, ("state",), None)
     else:
         chance, repeated = np.ones(len(table)), np.ones(len(table), bool)
         repeated[np.unique(state, return_index=True)[1]] = False

@@ -6,11 +6,12 @@ from difflib import get_close_matches
 from importlib import import_module
 from typing import Any, get_args
 
-from pydantic import BaseModel, ValidationError, create_model, model_validator
+from pydantic import BaseModel, Field, ValidationError, create_model, model_validator
 
 from dmfp.errors import InputError
 from dmfp.settings import studies
 from dmfp.settings.base import Count, Section, Seeded, Whole
+from dmfp.settings.datasets import DatasetSettings, Name
 from dmfp.settings.paper import Paper
 
 STUDIES: dict[str, type[Seeded]] = {
@@ -27,6 +28,10 @@ class Jobs(Section):
     runtime: Count | None = None
 
 
+class Dataset(DatasetSettings):
+    jobs: Jobs = Jobs()
+
+
 def _by_name(title: str, fields: Mapping[str, Any]) -> Any:
     return create_model(title, __base__=Section, **fields)
 
@@ -39,6 +44,7 @@ class Config(Section):
     seed: Whole
     paper: Paper
     studies: Studies  # type: ignore[valid-type]
+    datasets: dict[Name, Dataset | None] = Field(default_factory=dict)
     jobs: JobsByStudy  # type: ignore[valid-type]
 
     @model_validator(mode="before")
