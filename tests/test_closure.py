@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -171,3 +172,13 @@ def test_a_runaway_is_an_error(rng):
 def test_too_many_states_are_refused(rng):
     with pytest.raises(dmfp.InputError, match="at most 5,000 states"):
         dmfp.posterior(isotropic_belief(200_000, 2, rng), discount=0.9, method="closure")
+
+
+def test_the_mean_stays_within_what_a_log_allows():
+    # Both actions of "sure" always win, yet the log's calibration gives each some noise.
+    rows = [("sure", action, 1) for action in "ab"] * 3 + [("toss", "a", won) for won in (0, 1)]
+    log = pd.DataFrame(rows, columns=["state", "action", "reward"])
+    belief = dmfp.Belief.from_log(log.assign(next_state="end", done=True))
+    result = dmfp.posterior(belief, discount=1, method="closure").sel(state="sure")
+    assert result.v_sd > 0
+    assert result.v_mean == 1

@@ -8,12 +8,12 @@ from dmfp.theory.maxima import maximum
 
 
 @given(st.integers(0, 2**32), st.integers(1, 30))
-def test_without_skew_it_is_the_normal_maximum(seed, count):
+def test_with_slight_skew_it_is_the_normal_maximum(seed, count):
     rng = np.random.default_rng(seed)
     sd = 10 ** rng.uniform(-6, 0, (20, count)) if seed % 2 else rng.uniform(0.5, 1, (20, count))
     mean = rng.normal(size=sd.shape) * sd.max(axis=-1, keepdims=True)
     mean[:, 1:][rng.random((20, count - 1)) < 0.2] = -np.inf
-    result, exact = skewed_maximum(mean, sd, np.zeros(sd.shape)), maximum(mean, sd)
+    result, exact = skewed_maximum(mean, sd, np.full(sd.shape, 2e-4)), maximum(mean, sd)
     largest = sd.max(axis=-1)
     assert (np.abs(result.mean - exact.mean) < 1e-3 * largest).all()
     assert (np.abs(np.sqrt(result.variance) - np.sqrt(exact.variance)) < 2e-3 * largest).all()

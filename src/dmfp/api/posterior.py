@@ -11,6 +11,7 @@ from dmfp.api.methods import checked_method
 from dmfp.api.results import labelled, sampled_arrays
 from dmfp.arrays import Floats, as_count
 from dmfp.models.belief import Belief
+from dmfp.models.widening import value_range
 from dmfp.sampling.blocks import Progress
 from dmfp.sampling.tally import Moments
 from dmfp.sampling.values import calibrated, value_experiment
@@ -55,7 +56,9 @@ def posterior(
         options |= {"draws": draws, "seed": seed, "threads": threads, "progress": progress}
     if approximation is not None:
         moments = approximation.moments(calibrated(belief, objective), objective, **options)
-        return posterior_dataset(belief, moments._asdict(), settings)
+        possible = value_range(belief, objective.discount, objective.horizon, objective.temperature)
+        means = {name: np.clip(getattr(moments, name), *possible) for name in ("q_mean", "v_mean")}
+        return posterior_dataset(belief, moments._asdict() | means, settings)
     sampled = value_experiment(belief, objective, draws, seed, keep_draws).run(threads, progress)
     return posterior_dataset(belief, sampled_posterior(sampled, keep_draws), settings)
 

@@ -42,7 +42,7 @@ def offers(response: Response, green: Floats, values: Floats, noise: Floats) -> 
     """The offers, given G, the mean values m and the variance of each state's `noise`."""
     belief, discount, going = response.belief, response.discount, response.going
     shape, share, visits = belief.space.shape, 1 / (belief.concentration + 1), green.diagonal()
-    backup = belief.mean_mdp.rewards + discount * response.expect(values)
+    backup = response.backup(values)
 
     # Moments under P̄ of βG[s', s], the visits that an outcome s' pays to the pair's own state.
     back = discount * green[going.next_state, going.pair // shape[1]]

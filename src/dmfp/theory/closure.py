@@ -4,7 +4,8 @@ Each state adds independent noise ζ of variance d, which spreads as δV = G ζ.
 mean values m, the policy π behind G, and d. docs/closure.md derives their equations.
 """
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -22,16 +23,46 @@ from dmfp.theory.response import Response
 MOST_STATES = 5000  # G is dense: 200 MB a copy, and several seconds a step
 TOLERANCE = 1e-4  # in standard deviations; a hundredth of the closure's own error
 MOST_STEPS = 300
-RUNAWAY = 1e4  # growth of the sd since the first step
+PATIENCE = 20  # steps
 LEAST_DAMPING = 0.1
 
 
-class Settled(NamedTuple):
-    """A solution, with what a later run needs to start from it."""
+@dataclass(frozen=True, eq=False)
+class Settled:
+    """A solution. The variances cost as much as several steps, so they wait to be asked for."""
 
-    moments: ValueMoments
-    policy: Floats  # [state, action]
-    passed: Floats  # [state]
+    response: Response
+    green: Floats
+    offer: Offers
+    choice: Choice
+    v_mean: Floats
+
+    @cached_property
+    def q_mean(self) -> Floats:
+        """ȳ, plus the reaction: a pair's noise changes how often the pair is met again."""
+        reaction = self.choice.policy * self.green.diagonal()[:, None] * self.offer.reaction
+        return self.response.backup(self.v_mean) + reaction
+
+    @cached_property
+    def moments(self) -> ValueMoments:
+        """Var Q = u + β² W diag(d) Wᵀ + 2β W[s] Cov(ξ, ζ_s), with W = P̄G, and the coupling."""
+        response, green, offer, choice = self.response, self.green, self.offer, self.choice
+        discount, policy, visits = response.discount, choice.policy, green.diagonal()[:, None]
+        independent = green * choice.noise
+        coupled = independent + coupled_response(response, green, offer, choice)
+        onward = np.zeros(policy.size)
+        for (pairs, rows), (_, weighted) in zip(
+            *map(response.onward, (green, coupled)), strict=True
+        ):
+            onward[pairs] = _corrected(np.vecdot(rows, weighted), rows**2 @ choice.noise)
+        v_var = _corrected(np.vecdot(green, coupled), np.vecdot(green, independent))
+
+        # A maximum cuts off a long lower tail, and then ζ follows ξ less closely than π says.
+        linear = (policy**2 * offer.local).sum(axis=-1)
+        closeness = np.sqrt(np.minimum(choice.noise * reciprocal(linear), 1))[:, None]
+        echo = 2 * offer.returning * visits * closeness * policy * offer.local
+        q_var = offer.local + echo + discount**2 * onward.reshape(policy.shape)
+        return ValueMoments(self.q_mean, q_var, self.v_mean, v_var)
 
 
 def closure(belief: Belief, objective: Objective) -> ValueMoments:
@@ -55,10 +86,10 @@ def settle(
         plugin = Solver.of(belief.mean_mdp, objective)
         values, policy, passed = plugin.solution.v[0], plugin.policy, np.zeros(states)
     else:
-        values, policy, passed = start.moments.v_mean, start.policy, start.passed
+        values, policy, passed = start.v_mean, start.choice.policy, start.choice.passed
     response = Response(belief, objective.discount)
     green = response.green(policy)
-    sd, first_sd, last_change = np.sqrt(green**2 @ passed), 0.0, np.inf
+    sd, changes, widest = np.sqrt(green**2 @ passed), [], []
     # Undiscounted, a share of the last policy keeps the next one from never ending.
     damping = most_damping = 0.8 if objective.discount == 1 and objective.policy is None else 1.0
     for steps in range(1, MOST_STEPS + 1):
@@ -77,42 +108,27 @@ def settle(
         moved = np.maximum(np.abs(shift), np.abs(sd - last_sd) / damping) - rounding
         change = float((moved / (sd + 0.1 * sd.max() + rounding)).max())
         if change <= tolerance:
-            return Settled(_moments(response, green, values, offer, choice), policy, passed)
-        first_sd = first_sd or sd.max()
-        if not sd.max() <= RUNAWAY * first_sd:
+            return Settled(response, green, offer, choice, values)
+        changes.append(change)
+        widest.append(float(sd.max()))
+        if _running_away(changes, widest):
             break
-        faster = change < last_change or steps < 3
+        faster = steps < 3 or change < changes[-2]
         damping = np.clip(damping * (1.1 if faster else 0.6), LEAST_DAMPING, most_damping)
-        last_change = change
     raise ConvergenceError(
         f"the closure did not settle: step {steps} moved it by {change:.2g} standard deviations, "
-        f"where {tolerance:g} was wanted, and the largest sd went from {first_sd:.3g} to "
-        f'{sd.max():.3g}. Loops that few counts leave can do this; use method="sampling"'
+        f"where {tolerance:g} was wanted, and the largest sd went from {widest[0]:.3g} to "
+        f'{widest[-1]:.3g}. Loops that few counts leave can do this; use method="sampling"'
     )
 
 
-def _moments(
-    response: Response, green: Floats, values: Floats, offer: Offers, choice: Choice
-) -> ValueMoments:
-    """Var Q = u + β² W diag(d) Wᵀ + 2β W[s] Cov(ξ, ζ_s), with W = P̄G, and the coupling."""
-    belief, discount = response.belief, response.discount
-    policy, visits = choice.policy, green.diagonal()[:, None]
-    q_mean = belief.mean_mdp.rewards + discount * response.expect(values)
-    q_mean += policy * visits * offer.reaction
-
-    independent = green * choice.noise
-    coupled = independent + coupled_response(response, green, offer, choice)
-    onward = np.zeros(policy.size)
-    for (pairs, rows), (_, weighted) in zip(*map(response.onward, (green, coupled)), strict=True):
-        onward[pairs] = _corrected(np.vecdot(rows, weighted), rows**2 @ choice.noise)
-    v_var = _corrected(np.vecdot(green, coupled), np.vecdot(green, independent))
-
-    # A maximum cuts off a long lower tail, and then ζ follows ξ less closely than π says.
-    linear = (policy**2 * offer.local).sum(axis=-1)
-    closeness = np.sqrt(np.minimum(choice.noise * reciprocal(linear), 1))[:, None]
-    echo = 2 * offer.returning * visits * closeness * policy * offer.local
-    q_var = offer.local + echo + discount**2 * onward.reshape(policy.shape)
-    return ValueMoments(q_mean, q_var, values, v_var)
+def _running_away(changes: list[float], widest: list[float]) -> bool:
+    """Whether the largest sd has exploded, or keeps doubling while the steps get no shorter."""
+    if len(widest) > PATIENCE + 5:
+        earlier = -1 - PATIENCE
+        if widest[-1] > 2 * widest[earlier] and changes[-1] > changes[earlier] / 2:
+            return True
+    return not widest[-1] <= 1e4 * max(widest[:3])
 
 
 def _corrected(coupled: Floats, independent: Floats) -> Floats:

@@ -21,10 +21,12 @@ class Response:
         counts, (states, actions) = belief.counts, belief.space.shape
         share = reciprocal(belief.concentration) * belief.space.live
         self.uniform = belief.prior * share
-        self.going = going = counts.select(~counts.ends)
+        self.going = going = counts.select(~counts.ends & counts.of_pair(belief.space.live))
         self.chance = going.weight * going.of_pair(share)
         entries = self.chance, going.next_state, going.offsets
         self._listed = sparse.csr_array(entries, shape=(states * actions, states))
+        self._active, row = np.unique(going.pair // actions, return_inverse=True)
+        self._places = row * states + going.next_state
         live, size = np.flatnonzero(belief.space.live), max(1, BLOCK_ENTRIES // states)
         self._blocks = [
             (pairs, self._rows(pairs)) for pairs in np.split(live, range(size, len(live), size))
@@ -32,15 +34,11 @@ class Response:
 
     def green(self, policy: Floats) -> Floats:
         """G. Only the states with counts are inverted, and the prior adds a matrix of rank one."""
-        states, actions = policy.shape
-        offsets = np.arange(0, policy.size + 1, actions)
-        mixing = sparse.csr_array((policy.ravel(), np.arange(policy.size), offsets))
-        chain = mixing @ self._listed
-        active = np.flatnonzero(np.diff(chain.indptr))
-        rows = self.discount * chain[active]
-        matrix = np.eye(len(active)) - rows[:, active].toarray()
+        states, active = len(policy), self._active
+        weights = self.discount * self.chance * self.going.of_pair(policy)
+        rows = np.bincount(self._places, weights, len(active) * states).reshape(-1, states)
         green = np.eye(states)
-        green[active] += np.linalg.inv(matrix) @ _fastest(rows)
+        green[active] += np.linalg.solve(np.eye(len(active)) - rows[:, active], rows)
         if self.uniform.any():
             reach = green @ (self.discount * (policy * self.uniform).sum(axis=-1))
             green += np.outer(reach / (1 - reach.sum()), green.sum(axis=0))
@@ -50,6 +48,10 @@ class Response:
         """P̄ V [state, action]."""
         listed = np.reshape(self._listed @ values, self.uniform.shape)
         return np.asarray(listed + self.uniform * values.sum())
+
+    def backup(self, values: Floats) -> Floats:
+        """ȳ = E_P̄[r + βV(s')] [state, action]."""
+        return self.belief.mean_mdp.rewards + self.discount * self.expect(values)
 
     def onward(self, matrix: Floats) -> Iterator[tuple[Integers, Floats]]:
         """The live pairs, block by block, each with its row of P̄ @ matrix."""
@@ -62,16 +64,12 @@ class Response:
         return self._product(pairs, self._rows(pairs), matrix, matrix.sum(axis=0))
 
     def _rows(self, pairs: Integers) -> Floats:
-        return _fastest(self._listed[pairs])
+        """These pairs' listed transitions, sparse or dense, whichever multiplies faster."""
+        rows = self._listed[pairs]
+        return rows.toarray() if rows.nnz > SPARSE_DENSITY * np.prod(rows.shape) else rows
 
     def _product(self, pairs: Integers, rows: Floats, matrix: Floats, total: Floats) -> Floats:
         product, uniform = rows @ matrix, self.uniform.ravel()[pairs]
         if uniform.any():
             product += uniform[:, None] * total
         return np.asarray(product)
-
-
-def _fastest(matrix: sparse.csr_array) -> Floats:
-    """The form, sparse or dense, in which a matrix multiplies faster."""
-    dense = matrix.nnz > SPARSE_DENSITY * matrix.shape[0] * matrix.shape[1]
-    return matrix.toarray() if dense else matrix
