@@ -63,7 +63,7 @@ def _cell(settings: Settings, environment: str, visits: int) -> xr.Dataset:
     rows = visits * int(case.mdp.space.live.sum())
     for _ in range(3):
         median = np.mean([_median_visits(case, log) for log in case.logs(rng, rows, PILOT_LOGS)])
-        rows = int(np.ceil(rows * visits / max(median, 1)))
+        rows = int(np.ceil(rows * visits / max(float(median), 1)))
     wanted = {"default": settings.logs, "flat": settings.flat_logs}
     trials: dict[str, list[Floats]] = {name: [] for name in PRIORS}
     medians: list[float] = []
