@@ -107,6 +107,19 @@ def test_mean_and_variance_against_sampling(law, temperature, rng):
     assert_within_errors(square.mean(), theory.v_var.mean(), square.std() / np.sqrt(draws))
 
 
+@pytest.mark.parametrize("temperature", [0.0, 0.5])
+@pytest.mark.parametrize("law", [stats.uniform(), stats.gamma(np.arange(1, 13).reshape(4, 3) / 4)])
+def test_two_steps_are_exact_for_any_belief(law, temperature, rng):
+    transitions, rewards, available = random_arrays(rng, 4, 3, density=0.5)
+    sd = rng.uniform(0.5, 2, rewards.shape)
+    belief = dmfp.Belief.from_arrays(transitions, rewards, sd, available=available, reward_law=law)
+    settings = {"discount": 0.9, "iterations": 2, "temperature": temperature}
+    sampled = dmfp.iterates(belief, draws=40_000, **settings)
+    theory = dmfp.iterates(belief, method="dmfp", **settings)
+    for name, step in (("q_var", 0), ("v_mean", 0), ("v_var", 0), ("q_mean", 1)):
+        assert_within_errors(sampled[name][step], theory[name][step], sampled[f"{name}_se"][step])
+
+
 def test_variance_of_outcomes_that_pay_differently(rng):
     belief = learned_belief(grid(3), 10, rng, reward_noise=0.1)
     theory = dmfp.posterior(belief, discount=0.9, horizon=1, method="dmfp")

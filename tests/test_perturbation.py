@@ -9,6 +9,7 @@ import dmfp
 from dmfp.models.environments import grid
 from dmfp.models.learned import isotropic_belief, learned_belief
 from dmfp.solvers.objective import Objective
+from dmfp.studies import policy_evaluation as study
 from dmfp.theory.dirichlet_mean import dirichlet_mean
 from dmfp.theory.perturbation import weak_coupling, weak_coupling_series, weak_noise
 
@@ -75,6 +76,29 @@ def test_weak_noise_is_the_limit_of_much_data(fixed, temperature, rng):
     for name, expected in theory._asdict().items():
         unit = np.abs(expected).max() if "var" in name else 1  # variances here are near 1e-7
         assert_within_errors(sampled[name] / unit, expected / unit, sampled[f"{name}_se"] / unit)
+
+
+def test_the_fitted_order_shows_a_wrong_coefficient(monkeypatch):
+    settings = study.Settings(
+        seed=0,
+        states=3,
+        actions=2,
+        alpha=0.5,
+        discounts=[0.02, 0.05, 0.1, 0.2],
+        fit_to=0.2,
+        batches=20,
+        draws=2000,
+    )
+    results = [task() for task in study.tasks(settings)]
+    right = study.combine(settings, results).sel(order=2)
+    assert_within_errors(right.error_order, 3, right.error_order_se)
+
+    def without_second_order(belief, objective):
+        series = weak_coupling_series(belief, objective)
+        return series._make((terms.T * [1, 1, 0]).T for terms in series)
+
+    monkeypatch.setattr(study, "weak_coupling_series", without_second_order)
+    assert (study.combine(settings, results).error_order.sel(order=2) < 2.2).all()
 
 
 def test_refusals(rng):

@@ -17,8 +17,8 @@ GUMBEL_VARIANCE = np.pi**2 / 6
 GUMBEL_KNOTS = np.array([-3.6, -2.4, -1.2, 0, 2, 5, 10, 19, 36]) - np.euler_gamma
 NODES, WEIGHTS = np.polynomial.legendre.leggauss(8)
 SMALL_NOISE = 1e-3  # sd / ε, below which L's variance would drown in the Gumbel's
-RATIOS = np.array([0.5, 1, 2, 3.5])  # sd / ε, up to which each rule for a normal Z serves
-BLOCK = 2**7  # variables at a time
+RATIOS = np.array([0.5, 1, 1.8])  # sd / ε, up to which each rule for a normal Z serves
+BLOCK = 2**5  # variables at a time
 
 
 def soft_maximum(
@@ -100,7 +100,7 @@ def _normal_rule(kind: int) -> tuple[Floats, Floats]:
 
 
 @cache
-def _gumbel_rule(size: int = 14) -> tuple[Floats, Floats]:
+def _gumbel_rule(size: int = 16) -> tuple[Floats, Floats]:
     """Gauss's rule for the centred Gumbel law, from its orthogonal polynomials on a fine grid."""
     g = np.arange(-5, 150, 0.1)
     basis = [np.sqrt(softmax(-g - np.exp(-g)))]

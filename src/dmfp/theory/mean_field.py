@@ -92,7 +92,10 @@ def mean_field_solver(belief: Belief, objective: Objective, maximum: str = "exac
     solver, sd = Solver.of(belief.mean_mdp, objective), np.sqrt(_q_variance(belief, objective))
     if objective.policy is not None or not sd.any():
         return solver
-    return replace(solver, reducer=ExpectedMax(belief.space, sd, maximum, law, temperature))
+    # Starting from the plug-in saves quadratures.
+    guess = solver.solution.v[0] if objective.horizon is None else 0.0
+    reducer = ExpectedMax(belief.space, sd, maximum, law, temperature)
+    return replace(solver, reducer=reducer, guess=guess)
 
 
 def gumbel_mean(
