@@ -1,5 +1,7 @@
 """The expected maxima against the number of actions, and the DMFP means that they give."""
 
+from typing import Any
+
 import xarray as xr
 from matplotlib.figure import Figure
 
@@ -15,7 +17,7 @@ from dmfp.figures.style import (
     points,
 )
 
-STYLES = {
+STYLES: dict[str, dict[str, Any]] = {
     "exact": METHODS["dmfp"] | {"label": "exact"},
     "clark": {"label": "Clark", "color": GREEN, "linestyle": "-"},
     "gumbel": {"label": "Gumbel", "color": ORANGE, "linestyle": "-."},

@@ -1,5 +1,7 @@
 """A given policy's moments against the discount, and the error of the weak-coupling series."""
 
+from typing import Any
+
 import xarray as xr
 from matplotlib.figure import Figure
 
@@ -14,7 +16,7 @@ from dmfp.figures.style import (
     shades,
 )
 
-STYLES = METHODS | {
+STYLES: dict[str, dict[str, Any]] = METHODS | {
     "plugin": METHODS["plugin"] | {"linewidth": 3},
     "weak_coupling": {"label": "weak coupling, second order", "color": ORANGE, "linestyle": "-."},
     "weak_noise": {"label": "weak noise", "color": GREEN, "linestyle": "-"},

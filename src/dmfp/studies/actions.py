@@ -17,7 +17,7 @@ from dmfp.theory.maxima import MAXIMA, maximum
 from dmfp.theory.mean_field import mean_field
 
 # The ranges of the mean rewards' means and standard deviations.
-CASES = {"identical": ((0, 0), (1, 1)), "unequal": ((0, 1), (0.5, 1.5))}
+CASES = {"identical": ((0.0, 0.0), (1.0, 1.0)), "unequal": ((0.0, 1.0), (0.5, 1.5))}
 
 LONG_NAMES = with_errors(
     {
@@ -37,7 +37,7 @@ def measure(settings: Settings, actions: int) -> xr.Dataset:
 
 def _case(settings: Settings, actions: int, case: str) -> xr.Dataset:
     rng, shape = rng_for(settings.seed, "actions", case, actions), (settings.states, actions)
-    mean, sd = (rng.uniform(*ends, size=shape) for ends in CASES[case])
+    mean, sd = (rng.uniform(low, high, shape) for low, high in CASES[case])
     belief, objective = Belief.from_arrays(1.0, mean, sd), Objective(settings.discount)
 
     def observe(models: Models, q: Floats) -> dict[str, Floats]:
