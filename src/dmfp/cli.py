@@ -38,9 +38,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
         # Snakemake takes this process over, and with it every argument and signal.
         os.execv(sys.executable, snakemake_command(arguments[1:]))
     options = vars(_parser().parse_args(arguments))
-    from dmfp.workflow.one_log import analyse_log  # not needed for --help
+    # Imported late, to keep `dmfp run` and --help quick.
+    from dmfp.workflow.one_log import analyse_log
+    from dmfp.workflow.sources import RESULTS, folder_name
 
-    name = stem(options["log"]) if options["name"] is None else options["name"]
+    name = folder_name(stem(options["log"]) if options["name"] is None else options["name"])
     try:
         summary = analyse_log(name, entry_of(options), options["cores"])
     except (InputError, OSError) as error:
@@ -50,7 +52,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.exit(130)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    print(f"{summary}\nResults: results/datasets/{name}/")
+    print(f"{summary}\nResults: {RESULTS / name}/")
 
 
 def _parser() -> argparse.ArgumentParser:

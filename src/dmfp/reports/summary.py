@@ -42,7 +42,7 @@ def summary(posterior: xr.Dataset, policies: xr.Dataset) -> str:
     lines = [f"{_printable(settings['log'])}: value from the start states, {', '.join(asked)}", ""]
     lines += [*_scores(policies), ""]
     heading, *choices = _advice(posterior, policies, bool(settings["horizon"]))
-    lines += [f"{'Advice':<{MARGIN}}{heading}", *(" " * (MARGIN + 2) + line for line in choices)]
+    lines += [f"{'Advice':<{MARGIN}}{heading}", *(" " * MARGIN + line for line in choices)]
     for title, sentences in sections.items():
         lines += textwrap.wrap(
             " ".join(sentences),
@@ -95,9 +95,12 @@ def _advice(posterior: xr.Dataset, policies: xr.Dataset, finite: bool) -> Iterat
     for action, label in zip(common, posterior["action"].values[common].tolist(), strict=True):
         where = states[best == action].tolist()
         many = f"{_count(len(where), 'state')}, the first being {shown(where[0])}"
-        yield f"{shown(label)} in {many if len(where) > 4 else listed(where)}"
+        yield f"  {shown(label)} in {many if len(where) > 4 else listed(where)}"
     if rest := len(best) - uses[common].sum():
-        yield f"other actions in {_count(rest, 'state')}"
+        yield f"  other actions in {_count(rest, 'state')}"
+    gain = policies["gain_quantile"].sel(policy="recommended", quantile=0.05)
+    if changed.any() and gain <= 0:
+        yield "This log is not enough to show that the change would help."
 
 
 def _scoring(facts: Facts) -> Iterator[str]:

@@ -34,18 +34,24 @@ def identity(source: str) -> str:
     return str(path)
 
 
+def folder_name(name: str) -> str:
+    """Snakemake would take braces in a path for a wildcard."""
+    return name.translate(str.maketrans("{}", "()"))
+
+
 def checked_entries(entries: Mapping[str, Entry | None]) -> dict[str, Entry]:
     """The entries that are on, once their files exist and their names are free."""
     checked: dict[str, Entry] = {}
-    for name, entry in entries.items():
+    for key, entry in entries.items():
         if entry is None:
             continue
+        name = folder_name(key)
         for source in (entry.log, *entry.policies.values()):
             if not located(source).is_file():
                 kind = "is not a plain file" if located(source).exists() else "does not exist"
                 raise InputError(f"{source} {kind}; paths start from {Path.cwd()}")
         if name.casefold() in map(str.casefold, checked):
-            raise InputError(f"two datasets are called {name!r} but for case; rename one")
+            raise InputError(f"two datasets would share the folder {name!r}; rename one")
         checked[name] = entry.model_copy(update={"log": identity(entry.log)})
         _require_free(name, checked[name].log)
     return checked
