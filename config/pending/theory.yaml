@@ -24,7 +24,7 @@ studies:
     states: 4
     actions: 2
     alpha: 0.5 # the Dirichlet parameters are exponential, with this mean
-    discounts: [0.02, 0.04, 0.08, 0.14, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9]
+    discounts: [0.02, 0.04, 0.08, 0.14, 0.2, 0.4, 0.7, 0.9]
     fit_to: 0.2 # the largest discount in the fitted orders
     batches: 20 # their spread gives the standard errors
     draws: 20000 # in each batch
