@@ -14,7 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import dmfp
-from dmfp.io import labels, table
+from dmfp.io import delimited, labels, table
 from dmfp.io.logs import read_log
 from dmfp.io.policies import read_policy
 from dmfp.io.spreadsheet import as_text, csv_bytes
@@ -111,7 +111,7 @@ FAULTS = [
     (CLEAN.replace("0.5", "0,5"), "line 2: .* 6 cells, not 5.*quotes"),
     (CLEAN.replace("1200", "1,200"), "line 3: .* 6 cells, not 5"),
     ("title\n\n" + CLEAN.replace("\nlow,sell,-3", "\n\nlow,sell,"), "line 7: column 'reward' is e"),
-    (CLEAN.replace("-3", "inf"), "line 4: column 'reward' holds 'inf'"),
+    (CLEAN.replace("-3", "inf"), "line 4: column 'reward' holds inf"),
     (CLEAN.replace("low,1", "low,maybe"), "line 3: column 'done' holds 'maybe'; write true"),
     (CLEAN.replace("0.5,high", "0.5,"), "line 2: column 'next_state' is empty.*dead_ends"),
     (EUROPEAN.replace("1200,25", "1200.25"), "line 3: .*line 2 holds '0,5'.*one decimal mark"),
@@ -138,6 +138,13 @@ def test_faults_far_into_a_long_file(saved):
     for last, message in [(b"low,wait,?,low,0", "line 70005: "), (b"\xe9,a,1,b,0", "not utf-8")]:
         with pytest.raises(dmfp.InputError, match=message):
             read_log(saved(long.encode() + last))
+
+
+@pytest.mark.parametrize("kind", ["notes", "Windows", "empty rows", "thousands commas"])
+def test_blocks_may_end_anywhere(saved, monkeypatch, kind):
+    for size in range(30, 60, 3):
+        monkeypatch.setattr(delimited, "BLOCK", size)
+        assert rows_of(saved(SAVED_OTHERWISE[kind])) == ROWS
 
 
 @pytest.mark.parametrize(("cell", "values"), [("1,250", (1250, 1.25)), ("1.250", (1.25, 1250))])

@@ -1,14 +1,12 @@
 """Numbers and yes-or-no values, as people and spreadsheets write them."""
 
 import re
-from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from dmfp.arrays import Booleans, Floats, Integers
-from dmfp.errors import InputError
 from dmfp.io.columns import shown
 from dmfp.io.table import Table
 from dmfp.models.space import ROW_SUM_SLACK
@@ -24,26 +22,18 @@ YES = frozenset(
 NO = frozenset({"false", "f", "no", "n", "falsch", "faux", "falso", "onwaar"})
 
 
-def numbers(table: Table, role: str, decimal: str | None = None) -> Floats:
-    """Finite numbers. `decimal` is the decimal mark, or None to tell it from the column."""
-    if decimal not in (None, *OTHER_MARK):
-        raise InputError(f"decimal is {decimal!r}; it must be '.' or ','")
+def numbers(table: Table, role: str) -> Floats:
+    """Finite numbers."""
     cells = table.numeric[role]
-    if pa.types.is_string(cells.type):
-        cells = _parsed(table, role, decimal)
-    values = cells.to_numpy()
+    values = (_parsed(table, role) if pa.types.is_string(cells.type) else cells).to_numpy()
     table.refuse(~np.isfinite(values), role, NOT_A_NUMBER)
     return values
 
 
-def _parsed(table: Table, role: str, decimal: str | None) -> pa.ChunkedArray:
+def _parsed(table: Table, role: str) -> pa.ChunkedArray:
     cells = table.numeric[role]
-    # Semicolons come from the countries where 1.234 is a thousand and more.
-    if decimal == "." or (decimal is None and table.separator != ";"):
-        with suppress(pa.ArrowInvalid):
-            return cells.cast(pa.float64())
     cells = pc.replace_substring(pc.utf8_trim(cells, GAPS + '\t"'), "−", "-")
-    mark = _decimal_mark(table, role, cells, decimal)
+    mark = _decimal_mark(table, role, cells, table.decimal)
     for ignored in OTHER_MARK[mark] + GAPS:
         if pc.any(pc.match_substring(cells, ignored)).as_py():
             cells = pc.replace_substring(cells, ignored, "")
@@ -100,11 +90,9 @@ def _spells(word: str, digit: str) -> bool:
     return bool(re.fullmatch(digit + r"([.,]0*)?(e\+?0+)?", word))
 
 
-def probabilities(
-    table: Table, group: Integers, of: tuple[str, ...], decimal: str | None
-) -> Floats:
+def probabilities(table: Table, group: Integers, of: tuple[str, ...]) -> Floats:
     """The probability column, which must sum to 1 over each `group` of the roles `of`."""
-    chance = numbers(table, "probability", decimal)
+    chance = numbers(table, "probability")
     table.refuse((chance < 0) | (chance > 1 + ROW_SUM_SLACK), "probability", "write 0 to 1")
     totals = np.bincount(group, chance)[group]
     wrong = np.abs(totals - 1) > ROW_SUM_SLACK * (1 + 1e-9)

@@ -101,7 +101,7 @@ class Form:
                 )
             if not places and role in self.required:
                 free = [name for i, name in enumerate(header) if [i] not in found.values()]
-                close = get_close_matches(role, free, n=1) or ["NAME"]
+                close = get_close_matches(role, free, n=1, cutoff=0.7) or ["NAME"]
                 raise InputError(
                     f"{where}: no {role} column among {listed(header, 20)}. A {self.kind} needs a "
                     f"header with {', '.join(self.required)}; rename the column, or choose it with "

@@ -30,6 +30,7 @@ from dmfp.io.columns import Chosen, Form, name_key, shown
 SEPARATORS = ",;\t| "
 HEADER_WITHIN = 100  # lines
 LONGEST_LINE = 2**17  # characters; also the `csv` module's limit on a cell
+BLOCK = 2**20  # characters
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers", ".parquet", ".feather")
 
 
@@ -56,7 +57,7 @@ class TextFile:
     encoding: str
 
     @contextmanager
-    def binary(self) -> Iterator[IO[bytes]]:
+    def _opened(self) -> Iterator[IO[str]]:
         """Every failure to open, unpack or decode becomes one message."""
         path, suffix = self.path, self.path.suffix.lower()
         if suffix in WORKBOOKS:
@@ -65,7 +66,7 @@ class TextFile:
             raise InputError(f"{path} is a folder or a pipe; name a CSV or TSV file")
         try:
             with OPENERS[suffix](path) if suffix in OPENERS else path.open("rb") as stream:
-                yield stream
+                yield io.TextIOWrapper(stream, self.encoding, newline="")
         except UnicodeError:
             raise InputError(
                 f"{path} is not {self.encoding} text; save it as CSV UTF-8, or give the setting "
@@ -76,7 +77,7 @@ class TextFile:
             raise InputError(f"{path} cannot be read: {reason}") from None
 
     def lines(self) -> Iterator[str]:
-        with self.binary() as stream, io.TextIOWrapper(stream, self.encoding, newline="") as text:
+        with self._opened() as text:
             for number, line in enumerate(iter(lambda: text.readline(LONGEST_LINE), ""), 1):
                 if len(line) == LONGEST_LINE:
                     raise InputError(
@@ -84,6 +85,19 @@ class TextFile:
                         "characters; keep only the columns that are needed"
                     )
                 yield line.removeprefix("\ufeff")
+
+    def blocks(self, after_line: int) -> Iterator[str]:
+        """Whole rows. Arrow's own streaming can abort Python if it is left off at a fault."""
+        with self._opened() as text:
+            for _ in range(after_line):
+                text.readline()
+            while block := text.read(BLOCK) + text.readline(LONGEST_LINE):
+                # An odd number of quotes means a line break within a cell, or else a stray quote.
+                quotes, more = block.count('"'), ""
+                while quotes % 2 and len(more) < LONGEST_LINE and (line := text.readline(BLOCK)):
+                    quotes, more = quotes + line.count('"'), more + line
+                if not block.isspace():
+                    yield block + more
 
 
 @dataclass(frozen=True)
@@ -152,29 +166,25 @@ class Layout:
         # Some programs end each row with a separator, but not the header.
         width = max(len(first[1]), len(self.header))
         names = [str(place) for place in range(width)]
-        reading = arrow_csv.ReadOptions(
-            use_threads=False,
-            block_size=8 * LONGEST_LINE,
-            skip_rows=self.header_line,
-            column_names=names,
-            encoding=self.file.encoding,
-        )
+        reading = arrow_csv.ReadOptions(use_threads=False, block_size=8 * BLOCK, column_names=names)
         parsing = arrow_csv.ParseOptions(
             delimiter=self.separator, newlines_in_values=True, invalid_row_handler=self._on_ragged
         )
         as_text = arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()))
-        try:
-            with self.file.binary() as stream:
-                for batch in arrow_csv.open_csv(stream, reading, parsing, as_text):
-                    batch = self._without_fillers(batch)
-                    if self._hides_cells(batch):
-                        raise self._first_fault(width, "cells lie outside the table")
-                    yield {role: batch.column(place) for role, place in self.places.items()}
-        except pa.ArrowInvalid as error:
-            raise self._first_fault(width, str(error)) from None
+        for block in self.file.blocks(self.header_line):
+            owned = pa.array([block])[0].as_buffer()
+            try:
+                parsed = arrow_csv.read_csv(pa.BufferReader(owned), reading, parsing, as_text)
+            except pa.ArrowInvalid as error:
+                raise self._first_fault(width, str(error)) from None
+            for batch in map(self._without_fillers, parsed.to_batches()):
+                if self._hides_cells(batch):
+                    raise self._first_fault(width, "cells lie outside the table")
+                yield {role: batch.column(place) for role, place in self.places.items()}
 
     def _on_ragged(self, row: Any) -> str:
-        return "skip" if self.is_filler(row.text.split(self.separator)) else "error"
+        cells = row.text.replace('"', "").split(self.separator)
+        return "skip" if self.is_filler(cells) else "error"
 
     def _without_fillers(self, batch: pa.RecordBatch) -> pa.RecordBatch:
         place = self.places["action"]

@@ -37,9 +37,9 @@ def read_log(
     dead_ends: str | None = None,
 ) -> Reading:
     """With `dead_ends` set, an empty next state is one more dead end."""
-    table = read_table(source, LOG, columns, encoding)
-    reward = numbers(table, "reward", decimal)
-    count = _counts(table, decimal) if "count" in table else None
+    table = read_table(source, LOG, columns, decimal, encoding)
+    reward = numbers(table, "reward")
+    count = _counts(table) if "count" in table else None
     done, stops = _endings(table)
     ends = np.zeros(len(table), bool) if done is None else done
     steps = read_steps(table, ends, None if dead_ends else UNNAMED_NEXT)
@@ -58,8 +58,8 @@ def read_log(
     return Reading(log, facts)
 
 
-def _counts(table: Table, decimal: str | None) -> Floats:
-    count = numbers(table, "count", decimal)
+def _counts(table: Table) -> Floats:
+    count = numbers(table, "count")
     table.refuse(
         (count < 0) | (count != np.floor(count)) | (count > 1e15),
         "count",

@@ -26,12 +26,12 @@ def read_model(
     """A pair with no rows is unavailable. A label that is only entered with `done` is no state."""
     if dead_ends not in (None, "terminal"):
         raise InputError(f'dead_ends is {dead_ends!r}; in a model table it can only be "terminal"')
-    table = read_table(source, MODEL, columns, encoding)
-    reward = numbers(table, "reward", decimal)
+    table = read_table(source, MODEL, columns, decimal, encoding)
+    reward = numbers(table, "reward")
     done = flags(table, "done") if "done" in table else np.zeros(len(table), bool)
     steps = read_steps(table, done, "name the next state, or mark the row done")
     pair = steps.state * len(steps.actions) + steps.action
-    chance = probabilities(table, pair, ("state", "action"), decimal)
+    chance = probabilities(table, pair, ("state", "action"))
 
     left = np.bincount(steps.state, minlength=len(steps.states)) > 0
     enters = ~done & (chance > 0)

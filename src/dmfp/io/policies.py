@@ -27,7 +27,7 @@ def read_policy(
     state, strangers = _positions(table, "state", space.states.tolist())
     action, _ = _positions(table, "action", space.actions.tolist())
     if "probability" in table:
-        chance = probabilities(table, state, ("state",), None)
+        chance = probabilities(table, state, ("state",))
     else:
         chance, repeated = np.ones(len(table)), np.ones(len(table), bool)
         repeated[np.unique(state, return_index=True)[1]] = False

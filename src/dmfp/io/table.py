@@ -1,8 +1,8 @@
 """The one reader behind logs, model tables and policies: a file or a DataFrame, by role."""
 
-import codecs
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -40,8 +40,9 @@ class Table:
     header: list[str]
     places: dict[str, int]
     coded: dict[str, Coded]
-    numeric: dict[str, pa.ChunkedArray]  # text, or a DataFrame's numbers
+    numeric: dict[str, pa.ChunkedArray]  # floats, or text where they were not plain
     locate: Callable[[int], str]  # a row's place, such as "line 7"
+    decimal: str | None
     separator: str | None = None
     notes: list[str] = field(default_factory=list)  # what the summary should tell of the reading
 
@@ -71,49 +72,71 @@ class Table:
 
 
 def read_table(
-    source: Source, form: Form, columns: Chosen | None = None, encoding: str = "utf-8"
+    source: Source,
+    form: Form,
+    columns: Chosen | None = None,
+    decimal: str | None = None,
+    encoding: str = "utf-8",
 ) -> Table:
+    """`decimal` is the decimal mark, or None to tell it from each column."""
     form.check(columns or {})
+    if decimal not in (None, ".", ","):
+        raise InputError(f"decimal is {decimal!r}; it must be '.' or ','")
     if isinstance(source, pd.DataFrame):
-        return _from_frame(source, form, columns or {})
+        return _from_frame(source, form, columns or {}, decimal)
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"a {form.kind} is a path or a DataFrame, not {type(source).__name__}")
     try:
-        codecs.lookup(encoding)
+        "".encode(encoding)
     except LookupError:
         raise InputError(f"encoding is {encoding!r}; use a name such as cp1252 or utf-16") from None
-    file = TextFile(Path(source).expanduser(), encoding)
-    return _from_file(Layout.find(file, form, columns or {}))
+    layout = Layout.find(TextFile(Path(source).expanduser(), encoding), form, columns or {})
+    # Semicolons come from the countries where 1.234 is a thousand and more.
+    if decimal == "." or (decimal is None and layout.separator != ";"):
+        with suppress(pa.ArrowInvalid):  # most numbers are plain, and need not be kept as text
+            return _from_file(layout, decimal, pa.float64())
+    return _from_file(layout, decimal, pa.string())
 
 
-def _from_file(layout: Layout) -> Table:
+def _from_file(layout: Layout, decimal: str | None, numbers_as: pa.DataType) -> Table:
     name, rows = str(layout.file.path), 0
-    chunks: dict[str, list[pa.Array]] = {role: [] for role in layout.places}
+    chunks: dict[str, list[Any]] = {role: [] for role in layout.places}
     for batch in layout.batches():
         rows += len(batch["state"])
         _require_few_rows(name, rows)
         for role, cells in batch.items():
-            chunks[role].append(cells if role in NUMERIC else cells.dictionary_encode())
+            chunks[role].append(cells.cast(numbers_as) if role in NUMERIC else _packed(cells))
     if not rows:
         raise InputError(f"{name} has no rows below its header on line {layout.header_line}")
     numeric = {role: pa.chunked_array(chunks.pop(role)) for role in NUMERIC & chunks.keys()}
-    coded = {}
-    for role in list(chunks):
-        column = pa.chunked_array(chunks.pop(role)).unify_dictionaries()
-        codes = np.concatenate([chunk.indices.to_numpy() for chunk in column.chunks])
-        coded[role] = Coded(column.chunk(0).dictionary.to_pylist(), codes)
+    coded = {role: _joined(chunks.pop(role), rows) for role in list(chunks)}
+
+    def locate(row: int) -> str:
+        return f"line {layout.line_of(row)}"
+
     return Table(
-        name,
-        layout.header,
-        layout.places,
-        coded,
-        numeric,
-        lambda row: f"line {layout.line_of(row)}",
-        layout.separator,
+        name, layout.header, layout.places, coded, numeric, locate, decimal, layout.separator
     )
 
 
-def _from_frame(frame: pd.DataFrame, form: Form, chosen: Chosen) -> Table:
+def _packed(cells: pa.Array) -> tuple[pa.Array, Integers]:
+    """A batch's distinct texts, and its codes in as few bytes as they need."""
+    encoded = cells.dictionary_encode()
+    codes = encoded.indices.to_numpy().astype(np.min_scalar_type(len(encoded.dictionary)))
+    return encoded.dictionary, codes
+
+
+def _joined(batches: list[tuple[pa.Array, Integers]], rows: int) -> Coded:
+    distinct = pa.concat_arrays([texts for texts, _ in batches]).dictionary_encode()
+    overall, codes = distinct.indices.to_numpy(), np.empty(rows, np.int32)
+    row = 0
+    for texts, own in batches:
+        codes[row : row + len(own)] = overall[own]
+        row, overall = row + len(own), overall[len(texts) :]
+    return Coded(distinct.dictionary.to_pylist(), codes)
+
+
+def _from_frame(frame: pd.DataFrame, form: Form, chosen: Chosen, decimal: str | None) -> Table:
     name, index = "the DataFrame", frame.index
     _require_few_rows(name, len(frame))
     levels = [level for level in index.names if level is not None and level not in frame.columns]
@@ -128,7 +151,7 @@ def _from_frame(frame: pd.DataFrame, form: Form, chosen: Chosen) -> Table:
     columns = {role: frame.iloc[:, place] for role, place in places.items()}
     numeric = {role: _frame_numbers(columns.pop(role)) for role in NUMERIC & places.keys()}
     coded = {role: _frame_labels(column) for role, column in columns.items()}
-    return Table(name, header, places, coded, numeric, lambda row: f"index {index[row]}")
+    return Table(name, header, places, coded, numeric, lambda row: f"index {index[row]}", decimal)
 
 
 def _frame_numbers(column: pd.Series) -> pa.ChunkedArray:
@@ -143,7 +166,7 @@ def _frame_labels(column: pd.Series) -> Coded:
     except TypeError:  # lists or arrays, as simulators give for a state
         hashable = column.map(lambda x: tuple(np.ravel(x).tolist()), na_action="ignore")
         codes, distinct = pd.factorize(hashable)
-    values = distinct.tolist()
+    values = [x.item() if isinstance(x, np.number) else x for x in distinct.tolist()]
     # A missing value turns a column of integers into floats.
     whole = all(type(x) in (int, float) and abs(x) < 2**63 and x == int(x) for x in values)
     texts = [str(int(value) if whole else value) for value in values]
