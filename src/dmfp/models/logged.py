@@ -16,6 +16,8 @@ from dmfp.models.starts import start_counts
 from dmfp.models.transitions import reciprocal
 
 MOST_PAIRS = 5_000_000  # states × actions
+MOST_STRANDED = 0.02  # of the rows
+MOST_ENDINGS_MISSED = 7  # at the log's own rate of ending; seeing none of 7 has a chance of 0.001
 
 Prior = str | float | None
 
@@ -49,7 +51,20 @@ def belief_from_log(log: Log, *, dead_ends: str | None = None, prior: Prior = No
     terminal = rows.dead_ends & (dead_ends == "terminal")
     if (log.done is None or dead_ends == "terminal") and not _alpha(prior, 1):
         terminal |= rows.absorbing
-    return belief_from_rows(log, terminal, prior, rows)
+    return belief_from_rows(log, terminal, prior, rows, must_end=_stranded(rows, terminal))
+
+
+def _stranded(rows: Grouped, terminal: Booleans) -> bool:
+    """Whether the states with no path to an end are too little seen to be believed as traps.
+
+    A recording that is cut off while it stays in a rare state leaves such a state behind.
+    """
+    endings = rows.count[np.append(terminal, True)[rows.target]].sum()
+    if not endings:
+        return False
+    trapped = rows.left[~rows.continuing(terminal, np.ones(len(rows.state), bool), must_end=True)]
+    few = trapped.sum() <= MOST_STRANDED * rows.left.sum()
+    return bool(few and trapped.max(initial=0) * endings < MOST_ENDINGS_MISSED * rows.left.sum())
 
 
 def belief_from_rows(

@@ -173,7 +173,10 @@ def _part(half: Log, whole: Belief, prior: Prior, must_end: bool) -> Belief:
     leaving = np.zeros((len(half.states), len(half.actions)), bool)
     terminal[labels] = whole.space.terminal
     leaving[labels] = whole.counts.total(~stays(whole.counts)) > 0
-    return belief_from_rows(half, terminal, prior, Grouped.of(half), leaving, must_end)
+    rows = Grouped.of(half)
+    stuck = np.bincount(rows.state, rows.target != rows.state, rows.labels) == 0
+    leaving[stuck & leaving.any(axis=-1)] = True
+    return belief_from_rows(half, terminal, prior, rows, leaving, must_end)
 
 
 def _positions(part: Belief, labels: NDArray[Any]) -> Integers:

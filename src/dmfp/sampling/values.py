@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from dmfp.arrays import Floats
-from dmfp.errors import NeverEndsError
+from dmfp.errors import ConvergenceError, NeverEndsError
 from dmfp.models.belief import Belief
 from dmfp.models.transitions import reciprocal
 from dmfp.models.widening import value_range, widened
@@ -82,7 +82,7 @@ class Valuation:
     def solved(self, bellman: Bellman) -> Solution:
         try:
             return self.plugin.solve_nearby(bellman, self.tolerance)
-        except NeverEndsError:
+        except (NeverEndsError, ConvergenceError):
             if self._ceiling is None:
                 raise
         confined = replace(bellman, reducer=self._confined.reducer)

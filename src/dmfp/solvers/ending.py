@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from dmfp.arrays import Booleans, Floats
-from dmfp.errors import NeverEndsError
+from dmfp.errors import ConvergenceError, NeverEndsError
 from dmfp.models.mdp import MDP
 from dmfp.solvers.graph import Graph
 from dmfp.solvers.objective import Objective
@@ -29,7 +29,7 @@ def finite_solver(mdp: MDP, objective: Objective) -> Solver:
     solver = Solver.of(mdp, objective)
     try:
         _ = solver.solution
-    except NeverEndsError:
+    except (NeverEndsError, ConvergenceError):  # a soft optimum can diverge slowly
         if not may_dawdle(objective):
             raise
         return confined_solver(solver.graph, objective)
