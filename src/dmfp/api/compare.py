@@ -1,15 +1,15 @@
 """The values of named policies from the start states, and the chance that one beats another."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import xarray as xr
 
-from dmfp.api.arguments import aligned, checked_objective, described, require_kind
+from dmfp.api.arguments import checked_objective, described, require_kind, start_weights
 from dmfp.api.posterior import DEFAULT_DRAWS
 from dmfp.api.results import LONG_NAMES, QUANTILES
-from dmfp.arrays import as_count, require_nonnegative
+from dmfp.arrays import as_count
 from dmfp.errors import InputError
 from dmfp.io.netcdf import provenance
 from dmfp.models.belief import Belief
@@ -74,24 +74,9 @@ def checked_contest(
 
 
 def checked_start(start: Any, belief: Belief) -> Start:
-    space = belief.space
     if start is None and belief.evidence is not None:
         return Start(belief.evidence.start_counts, estimated=True)
-    if start is None:
-        return Start(1.0 * (~space.terminal | space.terminal.all()))
-    if isinstance(start, str | int | np.integer):
-        start = {start: 1.0}
-    elif isinstance(start, Sequence) and start and all(isinstance(each, str) for each in start):
-        start = dict.fromkeys(start, 1.0)
-    if isinstance(start, Mapping):
-        # The labels of a file are text, even where they look like numbers.
-        labels = [str(label) if space.states.dtype == object else label for label in start]
-        start = xr.DataArray(list(start.values()), {"state": labels}, "state")
-    weights = aligned("start", start, space, ("state",))
-    require_nonnegative("start", weights)
-    if not weights.any():
-        raise InputError("start gives no weight to any state")
-    return Start(weights)
+    return Start(start_weights(start, belief.space))
 
 
 def start_rule(belief: Belief, start: Any) -> str:

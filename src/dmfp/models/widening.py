@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from dmfp.arrays import Booleans, Floats
+from dmfp.arrays import Booleans, Floats, Integers
 from dmfp.models.belief import Belief
 from dmfp.models.outcomes import Outcomes
-from dmfp.models.transitions import reciprocal
+from dmfp.models.transitions import DenseTransitions, Transitions, reciprocal
 
 
 def widened(belief: Belief, values: Floats, discount: float, optimal: bool = False) -> Belief:
@@ -51,6 +51,19 @@ def _stay_damping(belief: Belief, discount: float) -> Floats:
     counts, moves = belief.counts, belief.concentration
     staying = discount * counts.total(counts.weight * stays(counts))
     return np.asarray((1 - staying * reciprocal(moves)) / (1 - staying / (moves + 1)))
+
+
+def stay_chances(transitions: Transitions, pairs: Integers) -> Floats:
+    """P(s | s, a) [draw, pair], for `pairs` numbered state * actions + action."""
+    draws, states, actions = transitions.scale.shape
+    state, action = np.divmod(pairs, actions)
+    if isinstance(transitions, DenseTransitions):
+        weights = transitions.weights[:, state, action, state]
+    else:
+        first = states * np.arange(draws)[:, None]
+        rows, columns = (first * actions + pairs).ravel(), (first + state).ravel()
+        weights = np.reshape(sum(part[rows, columns] for part in transitions.parts), (draws, -1))
+    return np.asarray(weights * transitions.scale[:, state, action])
 
 
 def value_range(

@@ -46,6 +46,8 @@ class Contest:
         values = np.array([each.valuation.plugin.solution.v[0] for each in contenders])
         self.plugin = values @ start.mean
         self.block_size = self.sampler.block_size
+        noises = [each.valuation.noise for each in contenders]
+        self._loadings = [noise and noise.start_loadings(start.mean).ravel() for noise in noises]
         follows_log = any(contender.logged_share is not None for contender in contenders)
         self._logged = logged_policy(belief) if follows_log else None
 
@@ -64,7 +66,10 @@ class Contest:
                 known = valuation.objective.policy - share[:, None] * self._logged[0]
                 policy = np.maximum(known, 0) + share[:, None] * drawn
             solution = valuation.solved(valuation.bellman_under(models, policy))
-            values[:, index] = valuation.possible(np.vecdot(solution.v, start))
+            value = np.vecdot(solution.v, start)
+            if self._loadings[index] is not None:
+                value += models.noise.reshape(count, -1) @ self._loadings[index]
+            values[:, index] = valuation.possible(value)
             error = max(error, solution.error)
         return values, error
 

@@ -9,21 +9,19 @@ from dmfp.arrays import Floats
 from dmfp.errors import ConvergenceError, NeverEndsError
 from dmfp.models.belief import Belief
 from dmfp.models.transitions import reciprocal
-from dmfp.models.widening import value_range, widened
 from dmfp.sampling.blocks import Experiment
 from dmfp.sampling.draws import SAFE_CONCENTRATION, Models, Sampler
+from dmfp.sampling.log_noise import LogNoise
 from dmfp.sampling.tally import Statistic, quantile_draws
 from dmfp.sampling.variates import dirichlet
 from dmfp.solvers.bellman import Bellman, Solution
-from dmfp.solvers.ending import confined_solver, finite_solver, may_dawdle
+from dmfp.solvers.ending import confined_solver, finite_solver
 from dmfp.solvers.objective import Objective
 from dmfp.solvers.reducers import Greedy
 from dmfp.solvers.solver import Solver
 
 # Each draw is solved to this share of the smallest one-step posterior standard deviation.
 SD_TOLERANCE = 1e-4
-# At β = 1, a reward that can be repeated for ever stays this many standard deviations from 0.
-LOOP_MARGIN = 3
 
 
 def draw_tolerance(belief: Belief, values: Floats, discount: float) -> float:
@@ -41,20 +39,12 @@ class Valuation:
     """
 
     def __init__(self, belief: Belief, objective: Objective) -> None:
-        self.objective, self._logged = objective, belief.evidence is not None
-        self.plugin = (finite_solver if self._logged else Solver.of)(belief.mean_mdp, objective)
-        values = self.plugin.solution.v[0]
-        self.belief = widened(belief, values, objective.discount, objective.policy is None)
-        self.range = value_range(
-            belief, objective.discount, objective.horizon, objective.temperature
-        )
-        self._ceiling = None
-        if self._logged and may_dawdle(objective) and self.plugin.graph.looping.any():
-            looping, rewards = self.plugin.graph.looping, belief.mean_mdp.rewards
-            room = np.where(looping, np.abs(rewards) / LOOP_MARGIN, np.inf)
-            self.belief = replace(self.belief, reward_sd=np.minimum(self.belief.reward_sd, room))
-            self._ceiling = np.where(looping & (rewards <= 0).all(where=looping), 0, np.inf)
-        self.tolerance = draw_tolerance(self.belief, values, objective.discount)
+        self.objective, logged = objective, belief.evidence is not None
+        self.plugin = (finite_solver if logged else Solver.of)(belief.mean_mdp, objective)
+        self.noise = LogNoise(belief, objective, self.plugin) if logged else None
+        self.belief = self.noise.belief if self.noise else belief
+        self.range = self.noise.range if self.noise else (-np.inf, np.inf)
+        self.tolerance = draw_tolerance(self.belief, self.plugin.solution.v[0], objective.discount)
 
     def bellman(self, models: Models, rng: np.random.Generator) -> Bellman:
         """`rng` draws the action frequencies of a policy that is itself an estimate."""
@@ -67,35 +57,28 @@ class Valuation:
         objective, reducer = self.objective, self.plugin.reducer
         if policy is not None:
             reducer = replace(objective, policy=policy).reducer(self.belief.space)
-        rewards = models.rewards(self.belief.reward_sd)
-        if self._logged and objective.policy is None:
-            # A maximum would seek out the noise that carries Q past the possible.
-            least, greatest = (models.centre + room for room in self._room)
-            np.clip(rewards, least, greatest, out=rewards)
-        if self._ceiling is not None:
-            np.minimum(rewards, self._ceiling, out=rewards)
+        rewards = (
+            self.noise.rewards(models) if self.noise else models.rewards(self.belief.reward_sd)
+        )
         return Bellman(models.transitions, rewards, objective.discount, reducer)
 
     def solve(self, models: Models, rng: np.random.Generator) -> Solution:
-        return self.solved(self.bellman(models, rng))
+        solution = self.solved(self.bellman(models, rng))
+        return self.noise.on_values(solution, models, self.tolerance) if self.noise else solution
 
     def solved(self, bellman: Bellman) -> Solution:
+        """If a drawn cycle of a log pays for ever, its whole block keeps to policies that end."""
         try:
             return self.plugin.solve_nearby(bellman, self.tolerance)
         except (NeverEndsError, ConvergenceError):
-            if self._ceiling is None:
+            if not (self.noise and self.noise.may_loop):
                 raise
         confined = replace(bellman, reducer=self._confined.reducer)
         return self._confined.solve_nearby(confined, self.tolerance)
 
     def possible(self, values: Floats) -> Floats:
         """Clip values to what the logged rewards allow."""
-        return np.clip(values, *self.range) if self._logged else values
-
-    @cached_property
-    def _room(self) -> tuple[Floats, Floats]:
-        (least, greatest), q = self.range, self.plugin.solution.q[0]
-        return np.minimum(least - q, 0), np.maximum(greatest - q, 0)
+        return np.clip(values, *self.range) if self.noise else values
 
     @cached_property
     def _confined(self) -> Solver:
