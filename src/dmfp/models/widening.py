@@ -53,6 +53,22 @@ def _stay_damping(belief: Belief, discount: float) -> Floats:
     return np.asarray((1 - staying * reciprocal(moves)) / (1 - staying / (moves + 1)))
 
 
+def stay_bias(belief: Belief, values: Floats, policy: Floats, discount: float) -> Floats:
+    """The reward [state, action] that drawn stays add on average, to second order.
+
+    The length of a stay, 1 / (1 - βp), is convex in p, so drawn stays outlast the logged ones.
+    Along a slow chain that outgrows the error. It is β π G(s, s) Cov(1[s' = s], y) over
+    n + 1, with y = r + βV(s') and G(s, s) the length of a stay under the `policy`.
+    """
+    counts, share = belief.counts, reciprocal(belief.concentration)
+    staying, returns = counts.weight * stays(counts), counts.returns(values, discount)
+    lead = returns - counts.of_pair(counts.total(counts.weight * returns) * share)
+    chance = (policy * counts.total(staying) * share).sum(axis=-1, keepdims=True)
+    length = reciprocal(np.maximum(1 - discount * chance, 0))
+    covariance = counts.total(staying * lead) * share
+    return np.asarray(discount * policy * length * covariance / (belief.concentration + 1))
+
+
 def stay_chances(transitions: Transitions, pairs: Integers) -> Floats:
     """P(s | s, a) [draw, pair], for `pairs` numbered state * actions + action."""
     draws, states, actions = transitions.scale.shape

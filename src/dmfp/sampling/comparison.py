@@ -47,7 +47,7 @@ class Contest:
         self.plugin = values @ start.mean
         self.block_size = self.sampler.block_size
         noises = [each.valuation.noise for each in contenders]
-        self._loadings = [noise and noise.start_loadings(start.mean).ravel() for noise in noises]
+        self._noises = [noise.on_start(start.mean) if noise else None for noise in noises]
         follows_log = any(contender.logged_share is not None for contender in contenders)
         self._logged = logged_policy(belief) if follows_log else None
 
@@ -67,8 +67,8 @@ class Contest:
                 policy = np.maximum(known, 0) + share[:, None] * drawn
             solution = valuation.solved(valuation.bellman_under(models, policy))
             value = np.vecdot(solution.v, start)
-            if self._loadings[index] is not None:
-                value += models.noise.reshape(count, -1) @ self._loadings[index]
+            if added := self._noises[index]:
+                value += added(models)
             values[:, index] = valuation.possible(value)
             error = max(error, solution.error)
         return values, error

@@ -4,6 +4,7 @@ Where few rows left a state or a cycle, the time spent there in a drawn MDP has 
 was paid at each of those steps would swamp the value, so it is weighed by plug-in times instead.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 
@@ -12,7 +13,7 @@ import numpy as np
 from dmfp.arrays import Floats, Integers, as_action_major
 from dmfp.models.belief import Belief
 from dmfp.models.transitions import OutcomePattern, SparseTransitions
-from dmfp.models.widening import stay_chances, stays, value_range, widened
+from dmfp.models.widening import stay_bias, stay_chances, stays, value_range, widened
 from dmfp.sampling.draws import Models
 from dmfp.solvers.bellman import Solution
 from dmfp.solvers.ending import may_dawdle
@@ -34,6 +35,9 @@ class LogNoise:
         self.range = value_range(belief, discount, objective.horizon, objective.temperature)
         self.added = not optimal and objective.horizon is None
         self.may_loop = may_dawdle(objective) and bool(plugin.graph.looping.any())
+        self._bias: Floats | float = 0.0
+        if objective.horizon is None and not belief.prior.any():
+            self._bias = stay_bias(belief, plugin.solution.v[0], plugin.policy, discount)
         self._ceiling: Floats | float = np.inf
         if self.may_loop:
             looping, rewards = plugin.graph.looping, plugin.mdp.rewards
@@ -45,7 +49,7 @@ class LogNoise:
         """[draw, state, action]."""
         if self.added:
             return as_action_major(np.broadcast_to(models.centre, models.noise.shape))
-        noise = self.belief.reward_sd * models.noise
+        noise = self._noise(models)
         pairs, leaving = self._stays
         if len(pairs):
             drawn = 1 - self.objective.discount * stay_chances(models.transitions, pairs)
@@ -60,19 +64,24 @@ class LogNoise:
         if not (self.added and self.belief.reward_sd.any()):
             return solution
         bellman, centre = self.plugin.bellman, self.plugin.solution
-        rewards = as_action_major(bellman.rewards + self.belief.reward_sd * models.noise)
+        rewards = as_action_major(bellman.rewards + self._noise(models))
         noisy = replace(bellman, transitions=self._repeated(len(rewards)), rewards=rewards)
         moved = self.plugin.solve_nearby(noisy, tolerance)
         q, v = solution.q + (moved.q - centre.q), solution.v + (moved.v - centre.v)
         return Solution(q, v, solution.error + moved.error, solution.policy)
 
-    def start_loadings(self, start: Floats) -> Floats:
-        """The same for the value from `start`: its change [state, action] per unit of noise."""
+    def on_start(self, start: Floats) -> Callable[[Models], Floats | float]:
+        """The same addition [draw] to the value from `start`, with no solve for each draw."""
         policy = self.objective.policy
         if not self.added or policy is None:
-            return np.zeros(self.belief.space.shape)
+            return lambda models: 0.0
         time = occupancy(self.plugin.mdp, policy, start, self.objective.discount)
-        return np.asarray(time[:, None] * policy * self.belief.reward_sd)
+        taken = time[:, None] * policy
+        loadings, bias = taken * self.belief.reward_sd, np.sum(taken * self._bias)
+        return lambda models: np.tensordot(models.noise, loadings) - bias
+
+    def _noise(self, models: Models) -> Floats:
+        return self.belief.reward_sd * models.noise - self._bias
 
     def _repeated(self, draws: int) -> SparseTransitions:
         counts, one = self.belief.counts, self.plugin.mdp.transitions
