@@ -102,3 +102,7 @@ def test_cycles_do_not_make_the_exact_ube_certain(rng):
     belief = learned_belief(river_swim(), 20, rng)
     result = dmfp.posterior(belief, discount=0.95, method="exact_ube", draws=200)
     assert (result.q_sd >= belief.reward_sd).all()
+
+
+def test_the_closure_gives_the_toy_example_its_true_variance(toy):
+    assert dmfp.posterior(toy, discount=1, method="closure").v_var[0] == pytest.approx(15.6875)
