@@ -28,6 +28,6 @@ studies:
       - *river_swim
       - *grid
     visits: 20 # to each pair of a learned belief
-    reference_draws: 10000 # for the moments that stand as the truth
+    reference_draws: 8000 # for the moments that stand as the truth
     draws: [5, 50, 500] # of sampling and the exact UBE
-    repeats: 4 # of each call
+    repeats: 3 # of each call

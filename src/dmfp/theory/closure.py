@@ -82,8 +82,8 @@ def settle(
             f'method "closure" takes at most {MOST_STATES:,} states, and this belief has '
             f"{states:,}; use sampling, dmfp or pombu"
         )
+    plugin = Solver.of(belief.mean_mdp, objective)
     if start is None:
-        plugin = Solver.of(belief.mean_mdp, objective)
         values, policy, passed = plugin.solution.v[0], plugin.policy, np.zeros(states)
     else:
         values, policy, passed = start.v_mean, start.choice.policy, start.choice.passed
@@ -91,7 +91,8 @@ def settle(
     green = response.green(policy)
     sd, changes, widest = np.sqrt(green**2 @ passed), [], []
     # Undiscounted, a share of the last policy keeps the next one from never ending.
-    damping = most_damping = 0.8 if objective.discount == 1 and objective.policy is None else 1.0
+    may_loop = objective.discount == 1 and objective.policy is None and plugin.graph.looping.any()
+    damping = most_damping = 0.8 if may_loop else 1.0
     for steps in range(1, MOST_STEPS + 1):
         offer = offers(response, green, values, passed)
         if objective.policy is None:
@@ -104,7 +105,7 @@ def settle(
         values = values + damping * shift
         passed = passed + damping * (choice.passed - passed)
         last_sd, sd = sd, np.sqrt(green**2 @ choice.passed)
-        rounding = 1e-11 * np.abs(values).max() * green.sum(axis=-1).max() + 1e-90
+        rounding = np.abs(values).max() * min(1e-11 * green.sum(axis=-1).max(), 1e-6) + 1e-90
         moved = np.maximum(np.abs(shift), np.abs(sd - last_sd) / damping) - rounding
         change = float((moved / (sd + 0.1 * sd.max() + rounding)).max())
         if change <= tolerance:
