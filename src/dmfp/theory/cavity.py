@@ -91,7 +91,7 @@ def chosen(response: Response, offer: Offers, values: Floats, policy: Floats) ->
     leaving = 1 - offer.returning
     open_ = belief.space.live & (leaving > NEVER_LEAVES * (response.discount == 1))
     repeats = reciprocal(leaving * open_)
-    mean = repeats * (offer.advantage + repeats * offer.reaction)
+    mean = repeats * offer.advantage
     # Independent variables with these variances differ as much as the correlated ones do.
     shared = repeats**2 * offer.apart / np.maximum(1 - _normalised(policy * leaving), 1e-9)
     variance = repeats**2 * offer.local + shared
@@ -115,7 +115,9 @@ def chosen(response: Response, offer: Offers, values: Floats, policy: Floats) ->
     curvature = (
         best.chances * (per_visit * gain / (spread + 1e-6 * best.variance + 1e-250))[:, None]
     )
-    return Choice(policy, best.mean * per_visit, noise, passed, curvature)
+    # Only the winner's noise is repeated, so the reaction gives no action a chance to win.
+    residual = best.mean * per_visit + (policy * repeats * offer.reaction).sum(axis=-1)
+    return Choice(policy, residual, noise, passed, curvature)
 
 
 def _best(belief: Belief, mean: Floats, sd: Floats, skew: Floats, repeats: Floats) -> Maximum:
