@@ -179,6 +179,7 @@ def test_study_tells_directed_exploration_from_dithering():
     data = study.combine(settings, [task() for task in study.tasks(settings)])
     assert data.regret.dims == ("agent", "size", "seed")
     assert data.agent.values.tolist() == ["epsilon_greedy", "dmfp"]
+    assert all("long_name" in variable.attrs for variable in data.variables.values())
     assert (data.search <= data.regret).all()
     assert (data.regret.sel(agent="dmfp") < 2 * data.cover).all()
     assert (data.regret.sel(agent="epsilon_greedy") > 2 * data.cover).all()

@@ -35,7 +35,7 @@ def combine(settings: Settings, results: list[xr.Dataset]) -> xr.Dataset:
     table = table.transpose("agent", "size", "seed", "episode")
     failed = table["returns"] < SUCCESS
     dataset = regret_dataset(table, failed, "episodes that miss the treasure")
-    dataset["search"] = failed.cumprod("episode").sum("episode")
+    dataset["search"] = failed.cumprod("episode").sum("episode").variable
     # An episode takes one of the last row's 2L pairs, and 2L episodes can take all other pairs too.
     dataset["cover"] = 2 * dataset["size"]
     long_names = {
