@@ -25,7 +25,7 @@ from dmfp.reports.summary import summary
 from dmfp.reports.tables import values_table
 from dmfp.settings.datasets import DatasetSettings
 from dmfp.studies.analysis import Analysis
-from dmfp.workflow import progress
+from dmfp.workflow import one_log, progress
 from dmfp.workflow.sources import checked_entries, located, stamp
 
 EXAMPLE = located("dmfp:example.csv")
@@ -149,6 +149,14 @@ def test_an_entry_may_not_take_the_name_of_another_log(analysed, monkeypatch):
     before = stamp(respelt)
     os.utime(respelt.log, (0, 0))
     assert stamp(respelt) != before
+
+
+def test_a_name_in_the_config_is_held_before_it_has_results(tmp_path, monkeypatch):
+    (tmp_path / "config").mkdir()
+    (tmp_path / "config/config.yaml").write_text("datasets: {example: {log: 'dmfp:example.csv'}}")
+    monkeypatch.setattr(one_log, "workflow_root", lambda: tmp_path)
+    with pytest.raises(SystemExit, match="'example' belongs to dmfp:example"):
+        cli.main(["analyse", str(shutil.copy(EXAMPLE, tmp_path)), "--discount=0.9"])
 
 
 def test_the_default_name_is_the_stem():

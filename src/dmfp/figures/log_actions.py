@@ -35,9 +35,9 @@ def draw(posterior: xr.Dataset, policies: xr.Dataset) -> Figure:
         sure = data["prob_optimal"].values[np.arange(states), data["recommended"].values.argmax(-1)]
         axes[1].hist(sure[choices].clip(0, 1), np.linspace(0, 1, 11), color=BLUE, edgecolor="white")
         axes[1].set(
-            title="(b) All states with a choice",
+            title="(b) All states",
             xlabel="probability that the\nrecommended action is best",
-            ylabel="states",
+            ylabel="states with a choice",
         )
     legend_above(figure)
     return figure

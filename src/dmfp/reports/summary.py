@@ -62,7 +62,8 @@ def _scores(policies: xr.Dataset) -> list[str]:
     decimals = max(0, 1 - math.floor(math.log10(least)))
 
     def number(value: float, sign: str = "") -> str:
-        return f"{value:{sign}z,.{decimals}f}"
+        form = f",.{decimals}f" if decimals < 9 and size < 1e12 else ".4e"
+        return f"{value:{sign}z{form}}"
 
     rows = [["policy", "mean", "sd", "90% interval", "gain", "90% interval", "beats logged"]]
     for row in table.itertuples():

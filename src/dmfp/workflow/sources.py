@@ -35,8 +35,8 @@ def identity(source: str) -> str:
 
 
 def folder_name(name: str) -> str:
-    """Snakemake would take braces in a path for a wildcard."""
-    return name.translate(str.maketrans("{}", "()"))
+    """Snakemake would take {x} or <x> in a path for a variable."""
+    return name.translate(str.maketrans("{}<>", "()()"))
 
 
 def checked_entries(entries: Mapping[str, Entry | None]) -> dict[str, Entry]:
