@@ -99,6 +99,7 @@ def test_an_entry_in_shards_gives_the_same_bytes(analysed):
 
 def test_a_faulty_edit_of_the_log_is_one_line_and_keeps_the_results(analysed):
     before = contents(analysed)
+    shutil.rmtree(analysed / "results/shards")
     with (analysed / f"{AWKWARD}.csv").open("a") as log:
         log.write("1,new,wait,twelve,idle,0\n")
     done = analyse(analysed, "--discount=0.95")

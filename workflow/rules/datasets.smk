@@ -1,7 +1,7 @@
 """Each log under `datasets:` is read once, drawn from in shards, gathered, and published."""
 
-from dmfp.settings.datasets import AnalysisSettings, ReadSettings
-from dmfp.workflow.sources import RECORD, RESULTS, WORK, stamp
+from dmfp.settings.datasets import AnalysisSettings, DatasetSettings, ReadSettings
+from dmfp.workflow.sources import RECORD, RESULTS, WORK, folder_name, located, stamp
 
 DATASET_FILES = [RECORD, "posterior.nc", "policies.nc", "summary.txt"]
 DATASET_FILES += ["values.csv", "policy.csv", "policies.csv"]
@@ -15,6 +15,16 @@ def dataset_job(entry, module, kind):
 
 def dataset_jobs(wildcards):
     return settings.jobs_of(DATASETS[wildcards.dataset].jobs)
+
+
+def dataset_log(wildcards):
+    """Snakemake cannot take every path as an input; the stamp covers the others."""
+    path = str(located(DATASETS[wildcards.dataset].log))
+    return [path] if folder_name(path) == path else []
+
+
+def dataset_stamp(wildcards):
+    return stamp(DATASETS[wildcards.dataset])
 
 
 def dataset_shards(wildcards):
@@ -31,17 +41,18 @@ wildcard_constraints:
 
 
 rule dataset_read:
+    input:
+        dataset_log,
     output:
         f"{WORK}/{{dataset}}/log.nc",
     resources:
         mem_mb=lambda wildcards: dataset_jobs(wildcards).mem_mb,
         runtime=lambda wildcards: dataset_jobs(wildcards).runtime,
     params:
-        job=dataset_job("compute", "studies.datasets.read", ReadSettings),
-        # In place of inputs, which may not hold braces, nor be this entry's own policy.csv.
-        files=lambda wildcards: stamp(DATASETS[wildcards.dataset]),
+        job=dataset_job("compute", "workflow.read_log", ReadSettings),
+        files=dataset_stamp,
     shell:
-        RUN
+        "{PYTHON} {params.job} --output {output:q}"
 
 
 rule dataset_shard:
@@ -94,6 +105,8 @@ rule dataset_publish:
         mem_mb=lambda wildcards: dataset_jobs(wildcards).mem_mb,
         runtime=lambda wildcards: dataset_jobs(wildcards).runtime,
     params:
-        job=job("publish", "reports.files"),
+        # The settings and the stamp let a change be seen even after the shards were deleted.
+        job=dataset_job("publish", "reports.files", DatasetSettings),
+        files=dataset_stamp,
     shell:
         RUN

@@ -41,7 +41,7 @@ def summary(posterior: xr.Dataset, policies: xr.Dataset) -> str:
     }
     lines = [f"{_printable(settings['log'])}: value from the start states, {', '.join(asked)}", ""]
     lines += [*_scores(policies), ""]
-    heading, *choices = _advice(posterior, policies, bool(settings["horizon"]))
+    heading, *choices = _advice(posterior, policies)
     lines += [f"{'Advice':<{MARGIN}}{heading}", *(" " * MARGIN + line for line in choices)]
     for title, sentences in sections.items():
         lines += textwrap.wrap(
@@ -81,7 +81,7 @@ def _scores(policies: xr.Dataset) -> list[str]:
     return lines
 
 
-def _advice(posterior: xr.Dataset, policies: xr.Dataset, finite: bool) -> Iterator[str]:
+def _advice(posterior: xr.Dataset, policies: xr.Dataset) -> Iterator[str]:
     acting = policies["recommended"].values.any(axis=-1)
     chosen, visits = policies["recommended"].values[acting], posterior["visits"].values[acting]
     states, best = posterior["state"].values[acting], chosen.argmax(axis=-1)
@@ -89,7 +89,7 @@ def _advice(posterior: xr.Dataset, policies: xr.Dataset, finite: bool) -> Iterat
     verb = "takes" if np.isin(chosen, (0, 1)).all() else "favours"
     yield (
         f"policy.csv departs from the usual action in {changed.sum():,} of "
-        f"{_count(len(best), 'state')}. It {verb}{' first' * finite}:"
+        f"{_count(len(best), 'state')}. It {verb}:"
     )
     uses = np.bincount(best)
     common = np.argsort(-uses, kind="stable")[: min(4, np.count_nonzero(uses))]

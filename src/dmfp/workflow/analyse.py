@@ -15,7 +15,7 @@ from dmfp.io.netcdf import (
     write_parts,
 )
 from dmfp.settings.datasets import AnalysisSettings
-from dmfp.studies.datasets.stored_log import restored_log
+from dmfp.studies.stored_log import restored_log
 from dmfp.workflow.job import run_job
 from dmfp.workflow.progress import reporter
 

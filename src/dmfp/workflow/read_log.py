@@ -7,7 +7,7 @@ from dmfp.io.logs import read_log
 from dmfp.io.policies import read_policy
 from dmfp.models.logged import belief_from_log
 from dmfp.settings.datasets import ReadSettings as Settings
-from dmfp.studies.datasets.stored_log import stored_log
+from dmfp.studies.stored_log import stored_log
 from dmfp.workflow.sources import located
 
 
