@@ -98,8 +98,7 @@ class Analysis:
         if self._sampled:
             result = posterior_dataset(belief, sampled_posterior(values), settings)
         else:
-            asked = {name: settings[name] for name in ("discount", "horizon", "temperature")}
-            result = posterior(belief, method=self._method, **asked)
+            result = posterior(belief, **settings)
         policy = recommended(belief, objective, self._start.mean)
         chosen = labelled(belief.space, {"policy": policy}, settings)
         approximation = None if self._sampled else self._approximation_error(result, values["q"])
