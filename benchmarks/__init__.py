@@ -1,0 +1,1 @@
+"""Timings of dmfp beside its peers. Run `python -m benchmarks`; docs/performance.md has results."""

@@ -1,0 +1,126 @@
+"""Time per posterior draw on one core, against a loop over the fastest peer at our tolerance."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+import dmfp
+from benchmarks.models import flat, learned, plain_sampler, random_sparse
+from benchmarks.peers import Problem, fastest
+from benchmarks.timing import peak_memory, ratio, seconds, shown
+from dmfp.models.environments import grid, replacement_chain, river_swim
+from dmfp.sampling.values import draw_tolerance
+
+
+def our_draw(belief, **asked):
+    """Seconds per draw through `dmfp.posterior`, in calls of about a second."""
+    run = partial(dmfp.posterior, belief, threads=1, **asked)
+    draws = 4
+    while (duration := seconds(partial(run, draws=draws), budget=1e-9)) < 0.2:
+        draws *= 4
+    draws = max(draws, round(draws / duration))
+    return seconds(partial(run, draws=draws), budget=3) / draws
+
+
+def peer_draw(belief, discount, horizon=None, choice=None):
+    """The fastest peer and its seconds per draw, starting from the plug-in values as we do."""
+    policy = None if choice is None else np.eye(belief.space.shape[1])[choice]
+    asked = {"discount": discount, "horizon": horizon, "policy": policy}
+    guess, draw = dmfp.solve(belief.mean_mdp, **asked).v.values, plain_sampler(belief)
+    problem = Problem(
+        *draw(), discount, draw_tolerance(belief, guess, discount), horizon, choice, guess
+    )
+    exact = dmfp.solve(dmfp.MDP.from_arrays(problem.transitions, problem.rewards), **asked).v.values
+    name, build = fastest(problem, exact, with_building=True)
+    if name is None:
+        return "none finished", np.nan
+
+    def loop(count):
+        for _ in range(count):
+            transitions, rewards = draw()
+            build(replace(problem, transitions=transitions, rewards=rewards))()
+
+    count = max(1, round(0.5 / seconds(partial(loop, 1), budget=0.2)))
+    return name, seconds(partial(loop, count), budget=2) / count
+
+
+def generation(belief):
+    """Seconds for NumPy's own samplers just to generate the variates of one draw."""
+    generator, pairs = np.random.Generator(np.random.SFC64(0)), belief.prior.size
+    buffers = [np.empty(1 << 15, kind) for kind in (np.float32, float)]
+    each = {
+        name: min(
+            seconds(partial(getattr(generator, name), dtype=out.dtype, out=out), 0.1)
+            for out in buffers
+        )
+        / (1 << 15)
+        for name in ("standard_exponential", "standard_normal")
+    }
+    if len(belief.counts):
+        rows = seconds(partial(generator.standard_gamma, belief.counts.weight), 0.2)
+    else:
+        rows = each["standard_exponential"] * pairs * len(belief.prior)
+    return rows + each["standard_normal"] * pairs
+
+
+def compared(make, discount=0.9, horizon=None, fixed=False, temperature=0.0):
+    belief = make()
+    states, actions = belief.space.shape
+    choice = np.arange(states) % actions if fixed else None
+    policy = np.eye(actions)[choice] if fixed else None
+    ours = our_draw(
+        belief, discount=discount, horizon=horizon, policy=policy, temperature=temperature
+    )
+    row = {
+        "dmfp": shown(ours),
+        "Memory": peak_memory(),
+        "Fastest peer": "none has it",
+        "Its time": "",
+        "Speed-up": "",
+    }
+    if not temperature:
+        name, theirs = peer_draw(belief, discount, horizon, choice)
+        row["Fastest peer"] = name
+        if np.isfinite(theirs):
+            row |= {"Its time": shown(theirs), "Speed-up": ratio(theirs / ours)}
+    sticks = len(belief.counts) and belief.prior.any()
+    return row | {"Ours ÷ variates": "" if sticks else ratio(ours / generation(belief))}
+
+
+def case(make, **asked):
+    return partial(compared, make, **asked)
+
+
+CASES = {
+    "flat, 50 × 2": case(lambda: flat(50, 2)),
+    "flat, 200 × 4": case(lambda: flat(200, 4)),
+    "flat, 1,000 × 4": case(lambda: flat(1000, 4)),
+    "flat, 2,000 × 2": case(lambda: flat(2000, 2)),
+    "flat, 10 × 2": case(lambda: flat(10, 2)),
+    "flat, 50 × 100": case(lambda: flat(50, 100)),
+    "flat, 50 × 2, β = 0.5": case(lambda: flat(50, 2), discount=0.5),
+    "flat, 50 × 2, β = 0.9999": case(lambda: flat(50, 2), discount=0.9999),
+    "flat, 500 × 3, β = 0.9999": case(lambda: flat(500, 3), discount=0.9999),
+    "flat, 120 × 3, horizon 100": case(lambda: flat(120, 3), horizon=100),
+    "flat, 120 × 3, fixed policy": case(lambda: flat(120, 3), fixed=True),
+    "flat, 120 × 3, temperature": case(lambda: flat(120, 3), temperature=0.3),
+    "weak prior, Garnet 700 × 10": case(
+        lambda: learned(random_sparse(700, 10), True), discount=0.95
+    ),
+    "weak prior, grid 400 × 4": case(lambda: learned(grid(20), True), discount=0.99),
+    "observed, Garnet 700 × 10": case(lambda: learned(random_sparse(700, 10)), discount=0.95),
+    "observed, Garnet 60 × 4": case(lambda: learned(random_sparse(60, 4)), discount=0.95),
+    "observed, Garnet 10,000 × 4": case(lambda: learned(random_sparse(10_000, 4)), discount=0.99),
+    "observed, Garnet 700 × 10, fixed policy": case(
+        lambda: learned(random_sparse(700, 10)), discount=0.95, fixed=True
+    ),
+    "observed, Garnet 700 × 10, horizon 50": case(
+        lambda: learned(random_sparse(700, 10)), horizon=50
+    ),
+    "observed, grid 900 × 4": case(lambda: learned(grid(30)), discount=0.99),
+    "observed, RiverSwim 6 × 2": case(lambda: learned(river_swim()), discount=0.95),
+    "observed, replacement 90 × 2, β = 0.9999": case(
+        lambda: learned(replacement_chain(90, running_cost=0.002)), discount=0.9999
+    ),
+}

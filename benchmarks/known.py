@@ -1,0 +1,74 @@
+"""Time to solve one known MDP on one core, to 1e-8 of its largest value, once it is built."""
+
+import time
+from functools import partial
+
+import numpy as np
+
+import dmfp
+from benchmarks.models import random_dense, random_sparse, rows_of
+from benchmarks.peers import Problem, fastest
+from benchmarks.timing import peak_memory, ratio, seconds, shown
+from dmfp.models.environments import grid, replacement_chain, river_swim
+
+
+def compared(make, discount, horizon=None, fixed=False):
+    mdp = make()
+    states, actions = mdp.space.shape
+    choice = np.arange(states) % actions if fixed else None
+    asked = {
+        "discount": discount,
+        "horizon": horizon,
+        "policy": np.eye(actions)[choice] if fixed else None,
+    }
+    exact = dmfp.solve(mdp, **asked).v.values
+    tolerance = 1e-8 * np.abs(exact).max()
+    ours = seconds(partial(dmfp.solve, mdp, tolerance=tolerance, **asked))
+    row = {"dmfp": shown(ours), "Memory": peak_memory()}
+    listed = mdp.listed
+    plain = mdp.transitions.probabilities()[0] if listed is None else rows_of(listed, listed.weight)
+    problem = Problem(plain, mdp.rewards, discount, tolerance, horizon, choice)
+    name, build = fastest(problem, exact, with_building=False)
+    if name is None:
+        return row | {"Fastest peer": "none finished", "Its time": "", "Speed-up": ""}
+    times, begun = [], time.perf_counter()
+    while len(times) < 2 or time.perf_counter() - begun < 2:
+        # Some peers keep their last solution, so each run gets a new model.
+        solve, start = build(problem), time.perf_counter()
+        solve()
+        times.append(time.perf_counter() - start)
+    return row | {
+        "Fastest peer": name,
+        "Its time": shown(min(times)),
+        "Speed-up": ratio(min(times) / ours),
+    }
+
+
+def case(make, *arguments, **asked):
+    return partial(compared, make, *arguments, **asked)
+
+
+CASES = {
+    "dense, 1,000 × 4, β = 0.5": case(lambda: random_dense(1000, 4), 0.5),
+    "dense, 1,000 × 4, β = 0.9999": case(lambda: random_dense(1000, 4), 0.9999),
+    "dense, 2,000 × 10, β = 0.95": case(lambda: random_dense(2000, 10), 0.95),
+    "dense, 1,000 × 4, horizon 200": case(lambda: random_dense(1000, 4), 0.99, horizon=200),
+    "dense, 1,000 × 4, fixed policy": case(lambda: random_dense(1000, 4), 0.99, fixed=True),
+    "Garnet 1,000 × 4, β = 0.5": case(lambda: random_sparse(1000, 4), 0.5),
+    "Garnet 1,000 × 4, β = 0.95": case(lambda: random_sparse(1000, 4), 0.95),
+    "Garnet 1,000 × 100, β = 0.99": case(lambda: random_sparse(1000, 100), 0.99),
+    "Garnet 10,000 × 10, β = 0.9999": case(lambda: random_sparse(10_000, 10), 0.9999),
+    "Garnet 100,000 × 4, β = 0.99": case(lambda: random_sparse(100_000, 4), 0.99),
+    "Garnet 5,000 × 4, horizon 200": case(lambda: random_sparse(5000, 4), 0.99, horizon=200),
+    "Garnet 2,000 × 4, fixed policy": case(lambda: random_sparse(2000, 4), 0.99, fixed=True),
+    "deterministic 5,000 × 4, β = 0.99": case(lambda: random_sparse(5000, 4, 1), 0.99),
+    "grid 1,600 × 4, β = 0.9": case(lambda: grid(40), 0.9),
+    "grid 10,000 × 4, β = 0.999": case(lambda: grid(100), 0.999),
+    "grid 2,500 × 4, horizon 200": case(lambda: grid(50), 0.99, horizon=200),
+    "grid 2,500 × 4, fixed policy": case(lambda: grid(50), 0.999, fixed=True),
+    "RiverSwim 1,000 × 2, β = 0.999": case(lambda: river_swim(1000), 0.999),
+    "replacement 2,000 × 2, β = 0.9999": case(
+        lambda: replacement_chain(2000, running_cost=1e-5), 0.9999
+    ),
+    "dense, 50 × 2, β = 0.9": case(lambda: random_dense(50, 2), 0.9),
+}

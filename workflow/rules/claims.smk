@@ -1,0 +1,35 @@
+# The paper's claims, judged on the data of the studies that the config runs.
+
+from dmfp.settings.claims import SOURCES, Settings as ClaimSettings
+
+JUDGED = [name for name in SOURCES if name in PAPER_FIGURES + STUDIES]
+
+
+rule claims_data:
+    input:
+        expand("results/data/{name}.nc", name=JUDGED),
+    output:
+        "results/data/claims.nc",
+    localrule: True
+    params:
+        job=job("compute", "studies.claims", ClaimSettings(studies=JUDGED)),
+    shell:
+        RUN
+
+
+rule claims:
+    input:
+        rules.claims_data.output,
+    output:
+        "results/claims.md",
+        report(
+            "results/claims.csv",
+            caption="../report/claims.rst",
+            category="Paper",
+            labels={"figure": "claims"},
+        ),
+    localrule: True
+    params:
+        job=job("tabulate", "reports.claims"),
+    shell:
+        RUN
