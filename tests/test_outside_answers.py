@@ -49,7 +49,6 @@ def test_icu_sepsis_returns(outside_data):
     with np.load(outside_data / "icu_sepsis" / "dynamics.npz") as model:
         mdp = dmfp.MDP.from_arrays(model["tx_mat"], model["r_mat"])
         start, expert = model["d_0"], model["expert_policy"]
-    expert[713:] = 1 / 25  # it has no rows for death and survival
     policies = np.full(expert.shape, 1 / 25), expert, None
     returns = [start @ dmfp.solve(mdp, discount=1, policy=p).v.values for p in policies]
     assert returns == pytest.approx([0.780071, 0.781845, 0.875142], abs=1e-6)

@@ -14,7 +14,8 @@ from statistics_checks import FALSE_ALARM, assert_within_errors
 
 import dmfp
 from dmfp import Belief, iterates, posterior
-from dmfp.models.learned import isotropic_belief
+from dmfp.models.environments import grid
+from dmfp.models.learned import isotropic_belief, learned_belief
 from dmfp.sampling.draws import Sampler
 from dmfp.sampling.tally import Tally
 from dmfp.sampling.values import Valuation, value_experiment
@@ -239,3 +240,9 @@ def test_bad_beliefs_are_refused(arguments, message):
 def test_bad_requests_are_refused(arguments, message, rng):
     with pytest.raises(dmfp.InputError, match=message):
         posterior(isotropic_belief(3, 2, rng), discount=0.9, **arguments)
+
+
+def test_rounding_does_not_lure_an_undiscounted_policy_into_dawdling():
+    for seed in range(25):
+        belief = learned_belief(grid(7), 20, np.random.default_rng(seed), reward_noise=0)
+        assert posterior(belief, discount=1, draws=150).v_quantile.max() < 1 + 1e-9

@@ -37,20 +37,27 @@ def checked_objective(
     return Objective(
         as_number("discount", discount, most=1),
         None if horizon is None else as_count("horizon", horizon),
-        None if policy is None else checked_policy(policy, model.space),
+        None if policy is None else checked_policy(policy, model),
         as_number("temperature", temperature),
         counts,
     )
 
 
-def checked_policy(policy: Any, space: Space, name: str = "policy") -> Floats:
-    """Probabilities [state, action]. NaN counts as 0, and terminal states may be left out."""
+def checked_policy(policy: Any, model: MDP | Belief, name: str = "policy") -> Floats:
+    """Probabilities [state, action]. NaN counts as 0. States with no future may be left out."""
+    space = model.space
     probabilities = aligned(name, policy, space, ("state", "action"))
     probabilities[np.isnan(probabilities) | space.terminal[:, None]] = 0
     require_nonnegative(name, probabilities)
     barred = (probabilities > 0) & ~space.available
     if barred.any():
         raise InputError(f"{name} takes an unavailable action: {space.name_pair(barred)}")
+    unstated = ~space.terminal & ~probabilities.any(axis=-1)
+    if unstated.any():  # where every action ends and pays nothing, the first is as good as any
+        mdp = model if isinstance(model, MDP) else model.mean_mdp
+        onward = mdp.transitions.expect(1.0 * ~space.terminal[None])[0]
+        spent = np.flatnonzero(unstated & ~(onward.any(axis=-1) | mdp.rewards.any(axis=-1)))
+        probabilities[spent, space.available[spent].argmax(axis=-1)] = 1
     totals = probabilities.sum(axis=-1)
     wrong = ~space.terminal & (np.abs(totals - 1) > ROW_SUM_SLACK)
     if wrong.any():

@@ -35,7 +35,7 @@ def occupancy(
     """
     require_kind(mdp, MDP, "occupancy")
     objective = checked_objective(mdp, discount, horizon, policy, 0.0)
-    chosen = checked_policy(policy, mdp.space)
+    chosen = checked_policy(policy, mdp)
     initial = start_weights(mdp.start if start is None else start, mdp.space)
     initial /= initial.sum()
     path = list(islice(flow.distributions(mdp, chosen, initial), as_count("steps", steps) + 1))

@@ -17,6 +17,8 @@ from dmfp.solvers.reducers import Fixed, Greedy
 LONGEST_EPISODE = 1e11  # steps; beyond it, rounding leaves few digits
 # Gains up to these shares of the values may be rounding, and must not lure a policy into a cycle.
 DOUBTFUL_GAINS = (3e-13, 1e-10, 1e-8)
+# Each step costs this share of the values, or rounding would pay a policy for dawdling.
+TOLL = 16 * EPSILON
 
 
 def episodic_fixed_point(
@@ -39,7 +41,8 @@ def episodic_fixed_point(
         scale = float(np.abs(updated).max())
         target = 0.0 if may_cycle else accuracy.target(scale, reach)
         residual = max(target / reach / 4, 4 * EPSILON * scale)
-        values = values + linear.solve(chain, change, residual)
+        toll = may_cycle * TOLL * scale * ~bellman.reducer.space.terminal
+        values = values + linear.solve(chain, change - toll, residual)
         q = bellman.backup(values)
         updated = bellman.reducer.values(q)
         scale = float(np.abs(updated).max())
