@@ -1,4 +1,4 @@
-"""Builds results/: see results/README.md for what appears there."""
+# Builds results/: see results/README.md for what appears there.
 
 import sys
 from pathlib import Path
@@ -32,6 +32,7 @@ RUN = "{PYTHON} {params.job} --input {input:q} --output {output:q}"
 include: "workflow/rules/paper.smk"
 include: "workflow/rules/studies.smk"
 include: "workflow/rules/figures.smk"
+include: "workflow/rules/claims.smk"
 include: "workflow/rules/datasets.smk"
 
 
@@ -39,6 +40,7 @@ rule all:
     default_target: True
     input:
         figures(PAPER_FIGURES + STUDIES),
+        rules.claims.output,
         dataset_summaries,
 
 

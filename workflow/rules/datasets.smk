@@ -1,4 +1,4 @@
-"""Each log under `datasets:` is read once, drawn from in shards, gathered, and published."""
+# Each log under `datasets:` is read once, drawn from in shards, gathered, and published.
 
 from dmfp.settings.datasets import AnalysisSettings, DatasetSettings, ReadSettings
 from dmfp.workflow.sources import RECORD, RESULTS, WORK, folder_name, located, stamp

@@ -1,4 +1,4 @@
-"""A figure reads only its own NetCDF file, and has a target of its own name."""
+# A figure reads only its own NetCDF file, and has a target of its own name.
 
 
 def figures(names):

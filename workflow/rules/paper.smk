@@ -1,4 +1,4 @@
-"""Figures 1 and 2: belief → MDPs → sampled iterates; belief → theory; both → the figure's data."""
+# Figures 1 and 2: belief → MDPs → sampled iterates; belief → theory; both → the figure's data.
 
 from dmfp.settings.paper import BeliefSettings, FigureSettings, IterateSettings, SampleSettings
 

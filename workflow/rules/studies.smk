@@ -1,4 +1,4 @@
-"""Each study runs as shards, which one more job gathers into the study's data."""
+# Each study runs as shards, which one more job gathers into the study's data.
 
 STUDIES = [name for name, block in settings.studies if block is not None]
 
@@ -14,7 +14,9 @@ def study_jobs(wildcards):
 
 def study_shards(wildcards):
     shards = study_jobs(wildcards).shards
-    return expand(rules.study_shard.output, study=wildcards.study, shard=range(shards), shards=shards)
+    return expand(
+        rules.study_shard.output, study=wildcards.study, shard=range(shards), shards=shards
+    )
 
 
 wildcard_constraints:
