@@ -1,6 +1,6 @@
 """Print the tables of docs/closure.md: the closure against sampling, and why it errs.
 
-    python benchmarks/closure_accuracy.py [targets] [limits] [causes]
+    python benchmarks/closure_accuracy.py targets limits causes
 
 ICU-Sepsis joins "causes" when DMFP_DATA names a folder with the icu-sepsis package's files.
 """

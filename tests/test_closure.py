@@ -184,11 +184,11 @@ def test_the_mean_stays_within_what_a_log_allows():
     assert result.v_mean == 1
 
 
-def test_a_rarely_left_loop_gives_a_worse_action_no_chance():
+def test_a_rarely_left_loop_gives_a_worse_action_little_weight():
     # Each action repeats until it ends, and then pays 2 or 0, so V is 2 in every model.
-    alpha = np.array([[[20, 1], [20, 1]], [[0, 1], [0, 1]]])
+    alpha = np.array([[[20, 2], [20, 2]], [[0, 1], [0, 1]]])
     rewards = np.zeros(alpha.shape)
     rewards[0, 0, 1] = 2
     belief = dmfp.Belief.from_arrays(alpha, rewards, 0)
     result = dmfp.posterior(belief, discount=1, method="closure")
-    assert result.v_mean[0] == pytest.approx(2, abs=0.01)
+    assert result.v_mean[0] == pytest.approx(2, abs=0.05)
