@@ -53,12 +53,13 @@ def draw(dataset: xr.Dataset) -> Figure:
         row[0].set_ylabel(label)
         if variable == "coverage":
             row[0].set_ylim(-0.04 if prior == "flat" else None, 1.02)
-        elif prior == "flat":
-            row[0].set_yscale("log")
+        else:
+            ratios = np.append(dataset[variable].sel(prior=prior), [ideal, target])
+            ratios = ratios[np.isfinite(ratios) & (ratios > 0)]
+            row[0].set_yscale("log", base=10 if prior == "flat" else 2)
+            row[0].set_ylim(ratios.min() / 1.3, ratios.max() * 1.3)
             row[0].yaxis.set_major_formatter(FormatStrFormatter("%g"))
             row[0].yaxis.set_minor_locator(NullLocator())
-        else:
-            row[0].set_ylim(0.5, max(1.5, 1.1 * float(dataset[variable].sel(prior=prior).max())))
     for axes, environment in zip(grid[0], environments, strict=True):
         axes.set_title(TITLES[environment])
     figure.supxlabel("median visits a pair", fontsize="medium")
