@@ -21,7 +21,7 @@ studies:
     states: 6
     horizon: 20 # steps in an episode
     episodes: 200
-    seeds: 8
+    seeds: 6
     discount: 0.95
     agents:
       greedy: { rule: greedy }

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from dmfp.figures.style import BLACK, ERRORS, METHODS, SKY, band
 
 RULES: dict[str, dict[str, Any]] = METHODS | {
-    "greedy": METHODS["plugin"] | {"label": "greedy"},
+    "greedy": METHODS["plugin"] | {"label": "greedy", "linestyle": "-"},
     "epsilon_greedy": {"label": "ε-greedy", "color": BLACK, "linestyle": ":"},
     "dmfp_everywhere": {"label": "DMFP, all states", "color": SKY, "linestyle": "--"},
     "dmfp": METHODS["dmfp"] | {"label": "DMFP (ours)"},
@@ -43,10 +43,11 @@ def draw_totals(axes: Axes, data: xr.Dataset) -> None:
         axes.annotate(
             f"{regret.mean():.0f}",
             (regret.mean(), row),
-            xytext=(0, 3.5),
+            xytext=(0, 4.5),
             textcoords="offset points",
             ha="center",
             fontsize=7,
+            bbox={"facecolor": "white", "edgecolor": "none", "pad": 0},
         )
         labels.append(style["label"])
     axes.set_yticks(range(len(labels)), labels)
