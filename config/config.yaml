@@ -61,6 +61,79 @@ studies:
     draws: 4000 # as in the size study
     fewest_draws: 400
 
+  # Each approximation and bound of the expected maximum, and DMFP on it, under a flat belief.
+  actions:
+    actions: [2, 3, 5, 10, 20, 50, 100, 200, 500, 1000]
+    states: 30
+    discount: 0.8
+    draws: 10000 # at 2 actions; more actions get as many as take the same time,
+    fewest_draws: 150 # but at least these
+
+  # Mean rewards of variance 1 and other laws than the Gaussian, under a flat belief.
+  reward_laws:
+    laws: [gaussian, uniform, beta, exponential, laplace]
+    beta_shapes: [2, 5]
+    discount: 0.8
+    states: [10, 20, 50, 100, 200, 400]
+    actions: 2
+    draws: 4000 # as in the size study
+    fewest_draws: 200 # also the draws for each of swept_actions
+    swept_actions: [2, 4, 8, 16, 32]
+    swept_at_states: 80
+
+  # The uniform policy in a small model, where the weak-coupling terms are large.
+  policy_evaluation:
+    states: 4
+    actions: 2
+    alpha: 0.5 # the Dirichlet parameters are exponential, with this mean
+    discounts: [0.02, 0.04, 0.08, 0.14, 0.2, 0.4, 0.7, 0.9]
+    fit_to: 0.2 # the largest discount in the fitted orders
+    batches: 20 # their spread gives the standard errors
+    draws: 20000 # in each batch
+
+  # DMFP and the plug-in at a temperature, under a flat belief and one learned on a Garnet MDP.
+  soft_uncertainty:
+    temperatures: [0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10]
+    states: 60
+    actions: 3
+    discount: 0.9
+    branching: 5 # successors of each Garnet pair
+    visits: 5 # of each Garnet pair, with reward noise of sd 1
+    draws: 2000
+
+  # The theories' errors as transitions grow sparse.
+  sparsity:
+    states: 50 # of the isotropic beliefs
+    actions: 2
+    discount: 0.9
+    alphas: [0.02, 0.05, 0.1, 0.3, 1.0, 3.0, 10.0] # from 1 / states
+    # Beliefs learned from these MDPs. reward_noise is the sd of an observed reward.
+    environments:
+      - &garnet { name: Garnet, kind: garnet, states: 50, actions: 4, branching: 5, discount: 0.9, reward_noise: 1.0 }
+      - &river_swim { name: RiverSwim, kind: river_swim, states: 6, discount: 0.95, reward_noise: 1.0 }
+      - &grid { name: grid, kind: grid, side: 7, discount: 0.95, reward_noise: 0.0 }
+    visits: 20 # to each pair
+    draws: 10000
+
+  # The plug-in, DMFP and the closure as data grow.
+  data:
+    environments: [*garnet, *river_swim, *grid]
+    visits: [5, 20, 100, 500, 2000, 10000] # to each pair
+    draws: 10000
+
+  # Error against CPU time, for every variance method.
+  methods:
+    beliefs:
+      - { name: flat, kind: isotropic, states: 50, actions: 2, alpha: 1.0, discount: 0.9 }
+      - { name: sparse prior, kind: isotropic, states: 50, actions: 2, alpha: 0.02, discount: 0.9 }
+      - *garnet
+      - *river_swim
+      - *grid
+    visits: 20 # to each pair of a learned belief
+    reference_draws: 8000 # for the moments that stand as the truth
+    draws: [5, 50, 500] # of sampling and the exact UBE
+    repeats: 3 # of each call
+
   # The Boltzmann policy of a bandit, RiverSwim and a grid, from cold to hot.
   temperature:
     discount: 0.95
@@ -98,9 +171,63 @@ studies:
     delay: 200
     network_delay: 700
 
+  # Exploring agents on DeepSea; docs/exploration.md has the protocol and the rules.
+  deep_sea:
+    sizes: [10] # depth and width, up to 50
+    episodes: 1000
+    seeds: 5 # independent runs of each agent
+    discount: 0.99 # that the agents plan with
+    # By name; null leaves one out. POMBU's and the exact UBE's bonus is the published one.
+    # benchmarks/tune_agents.py chose the other settings, on other environments.
+    agents:
+      greedy: { rule: greedy }
+      epsilon_greedy: { rule: epsilon_greedy, epsilon: 0.1 }
+      psrl: { rule: psrl }
+      pombu: { rule: pombu, bonus: 1.0 }
+      exact_ube: { rule: exact_ube, bonus: 1.0 }
+      dmfp: { rule: dmfp, spread: 1.0, bonus: 1.0 }
+      closure: { rule: closure, spread: 1.0, bonus: 1.0 }
+
+  # The same agents on RiverSwim, whose transitions are random.
+  river_swim:
+    states: 6
+    horizon: 20 # steps in an episode
+    episodes: 200
+    seeds: 6
+    discount: 0.95
+    agents:
+      greedy: { rule: greedy }
+      epsilon_greedy: { rule: epsilon_greedy, epsilon: 0.1 }
+      psrl: { rule: psrl }
+      pombu: { rule: pombu, bonus: 1.0 }
+      exact_ube: { rule: exact_ube, bonus: 1.0 }
+      dmfp: { rule: dmfp, spread: 0.3, bonus: 1.0 }
+      closure: { rule: closure, spread: 0.3, bonus: 1.0 }
+
+# Logs to analyse, by name. Each fills results/datasets/<name>/, as `dmfp analyse` does. Only `log`
+# and `discount` are needed; the rest are shown at their defaults. `example: null` turns this one off.
+datasets:
+  example:
+    log: dmfp:example.csv # a path from the working folder; "dmfp:" marks a file in the package
+    discount: 0.95 # from 0 to 1; 1 needs episodes that end, or a horizon
+    horizon: null # value this many steps only
+    temperature: 0.0 # weight of the policy's entropy in each reward
+    method: sampling # or plugin, dmfp, closure, ube, pombu, exact_ube
+    draws: 2000 # MDPs drawn from the belief
+    dead_ends: null # states entered but never left: terminal, or unknown (a cut-off recording)
+    prior: null # on transitions never seen: weak, flat or a number
+    start: null # a state, a list or {state: weight}; quote labels such as "01"
+    policies: {} # to compare with the logged one: {name: path of a CSV}
+    columns: {} # where the header is unusual: {state: ward, reward: profit, count: null}
+    decimal: null # "." or ",", if the log leaves it in doubt
+    encoding: utf-8
+    jobs: {} # shards, mem_mb and runtime, where they differ from jobs.default
+
 # How studies are split into jobs. This never changes a result. Name a study to override the default.
 jobs:
   default:
     shards: 1
     mem_mb: 2000 # for each shard
     runtime: 30 # minutes for each shard
+  deep_sea: { shards: 5 }
+  river_swim: { shards: 2 }

@@ -13,6 +13,33 @@ studies:
   temperature: {points: 121}
   robbins_monro: {steps: 1000000, runs: 1000}
   q_learning: {updates: 300000, seeds: 40}
+  actions: {states: 100, draws: 100000, fewest_draws: 1000}
+  reward_laws: {states: [10, 20, 50, 100, 200, 400, 1000], draws: 100000, fewest_draws: 2000, swept_at_states: 300}
+  policy_evaluation: {discounts: [0.005, 0.01, 0.02, 0.04, 0.08, 0.14, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9], fit_to: 0.08, batches: 50, draws: 200000}
+  soft_uncertainty: {states: 200, draws: 20000}
+  sparsity:
+    alphas: [0.02, 0.035, 0.06, 0.1, 0.2, 0.35, 0.6, 1.0, 2.0, 5.0, 10.0]
+    draws: 200000
+  data:
+    visits: [2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10000]
+    draws: 200000
+  methods:
+    reference_draws: 400000
+    draws: [5, 20, 100, 500, 2000, 10000]
+    repeats: 10
+  deep_sea:
+    sizes: [10, 20, 30]
+    agents:
+      # The paper's DMFP as it stands, uncertain also in states that were never seen.
+      dmfp_everywhere: { rule: dmfp_everywhere, spread: 1.0, bonus: 1.0 }
+  river_swim:
+    episodes: 1000
+    seeds: 40
 
 jobs:
   default: {shards: 4, mem_mb: 4000, runtime: 120}
+  sparsity: { shards: 4 }
+  data: { shards: 3 }
+  methods: { shards: 5 }
+  deep_sea: { shards: 20, runtime: 120 }
+  river_swim: { shards: 4 }
