@@ -134,6 +134,14 @@ studies:
     draws: [5, 50, 500] # of sampling and the exact UBE
     repeats: 3 # of each call
 
+  # How often the 90% intervals from a log hold the truth, on logs simulated from known MDPs.
+  calibration:
+    environments: [garnet, grid, replacement, river_swim]
+    visits: [5, 15, 50] # median visits a pair, which set the length of the logs
+    logs: 70 # in each cell, for the default belief
+    flat_logs: 15 # the first so many also get the flat prior
+    draws: 100 # MDPs drawn for each log
+
   # The Boltzmann policy of a bandit, RiverSwim and a grid, from cold to hot.
   temperature:
     discount: 0.95
@@ -231,3 +239,5 @@ jobs:
     runtime: 30 # minutes for each shard
   deep_sea: { shards: 5 }
   river_swim: { shards: 2 }
+  calibration:
+    shards: 2

@@ -35,6 +35,11 @@ studies:
   river_swim:
     episodes: 1000
     seeds: 40
+  calibration:
+    visits: [5, 15, 50, 200]
+    logs: 1000
+    flat_logs: 200
+    draws: 200
 
 jobs:
   default: {shards: 4, mem_mb: 4000, runtime: 120}
@@ -43,3 +48,5 @@ jobs:
   methods: { shards: 5 }
   deep_sea: { shards: 20, runtime: 120 }
   river_swim: { shards: 4 }
+  calibration:
+    shards: 8

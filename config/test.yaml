@@ -30,6 +30,12 @@ studies:
     repeats: 2
   deep_sea: { sizes: [3], episodes: 5, seeds: 2 }
   river_swim: { states: 3, horizon: 5, episodes: 5, seeds: 2 }
+  calibration:
+    environments: [grid, river_swim]
+    visits: [5]
+    logs: 3
+    flat_logs: 2
+    draws: 20
 
 datasets:
   example: {draws: 100}
@@ -37,3 +43,5 @@ datasets:
 jobs:
   deep_sea: { shards: 2 }
   river_swim: { shards: 1 }
+  calibration:
+    shards: 2
