@@ -11,7 +11,6 @@ from pathlib import Path
 
 from benchmarks.models import write_log
 from benchmarks.timing import peak_memory, shown
-from dmfp.workflow.launch import workflow_root
 
 
 def command(*arguments, rows=0, again=False):
@@ -27,20 +26,23 @@ def command(*arguments, rows=0, again=False):
     return {"Time": shown(duration), "Memory": peak_memory(resource.RUSAGE_CHILDREN)}
 
 
-def outside(log, discount):
+def outside(log, *options):
     if "DMFP_DATA" not in os.environ:
         return {"Time": "needs DMFP_DATA", "Memory": ""}
-    return command("analyse", Path(os.environ["DMFP_DATA"], log).resolve(), "--discount", discount)
+    return command("analyse", Path(os.environ["DMFP_DATA"], log).resolve(), *options)
 
 
-EXAMPLE = workflow_root() / "config" / "example.csv"
 ANALYSE = ("analyse", "log.csv", "--discount", 0.95)
 CASES = {
     "`snakemake paper`": partial(command, "run", "paper"),
     "`snakemake paper`, nothing to do": partial(command, "run", "paper", again=True),
-    "`dmfp analyse`, the example": partial(command, "analyse", EXAMPLE, "--discount", 0.95),
-    "`dmfp analyse`, buses, 8,156 rows": partial(outside, "rust_bus/log.csv", 0.9999),
-    "`dmfp analyse`, tic-tac-toe, 406,541 rows": partial(outside, "tictactoe/log.csv.gz", 1),
+    "`dmfp analyse`, the example": partial(
+        command, "analyse", "dmfp:example.csv", "--discount", 0.95
+    ),
+    "`dmfp analyse`, buses, 8,156 rows": partial(outside, "rust_bus/log.csv", "--discount", 0.9999),
+    "`dmfp analyse`, tic-tac-toe, 406,541 rows": partial(
+        outside, "tictactoe/log.csv.gz", "--discount", 1, "--dead-ends", "terminal"
+    ),
     "`dmfp analyse`, 1,000,000 rows": partial(command, *ANALYSE, rows=1_000_000),
     "`dmfp analyse`, 10,000,000 rows": partial(command, *ANALYSE, rows=10_000_000),
     "`snakemake`, everything": partial(command, "run"),

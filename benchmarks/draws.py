@@ -8,23 +8,20 @@ import numpy as np
 import dmfp
 from benchmarks.models import flat, learned, plain_sampler, random_sparse
 from benchmarks.peers import Problem, fastest
-from benchmarks.timing import peak_memory, ratio, seconds, shown
+from benchmarks.timing import peak_memory, per_item, ratio, seconds, shown, side_by_side
 from dmfp.models.environments import grid, replacement_chain, river_swim
 from dmfp.sampling.values import draw_tolerance
 
 
 def our_draw(belief, **asked):
-    """Seconds per draw through `dmfp.posterior`, in calls of about a second."""
+    """A clock for the seconds per draw through `dmfp.posterior`, set-up and summary included."""
     run = partial(dmfp.posterior, belief, threads=1, **asked)
-    draws = 4
-    while (duration := seconds(partial(run, draws=draws), budget=1e-9)) < 0.2:
-        draws *= 4
-    draws = max(draws, round(draws / duration))
-    return seconds(partial(run, draws=draws), budget=3) / draws
+    clock = per_item(lambda count: run(draws=20 * count), least=0.6)
+    return lambda: clock() / 20
 
 
 def peer_draw(belief, discount, horizon=None, choice=None):
-    """The fastest peer and its seconds per draw, starting from the plug-in values as we do."""
+    """The fastest peer and a clock for its draws, starting from the plug-in values as we do."""
     policy = None if choice is None else np.eye(belief.space.shape[1])[choice]
     asked = {"discount": discount, "horizon": horizon, "policy": policy}
     guess, draw = dmfp.solve(belief.mean_mdp, **asked).v.values, plain_sampler(belief)
@@ -34,34 +31,43 @@ def peer_draw(belief, discount, horizon=None, choice=None):
     exact = dmfp.solve(dmfp.MDP.from_arrays(problem.transitions, problem.rewards), **asked).v.values
     name, build = fastest(problem, exact, with_building=True)
     if name is None:
-        return "none finished", np.nan
+        return "none finished", lambda: np.nan
 
     def loop(count):
         for _ in range(count):
             transitions, rewards = draw()
             build(replace(problem, transitions=transitions, rewards=rewards))()
 
-    count = max(1, round(0.5 / seconds(partial(loop, 1), budget=0.2)))
-    return name, seconds(partial(loop, count), budget=2) / count
+    return name, per_item(loop)
 
 
 def generation(belief):
-    """Seconds for NumPy's own samplers just to generate the variates of one draw."""
+    """A clock for NumPy's own samplers just to generate the variates of one draw."""
     generator, pairs = np.random.Generator(np.random.SFC64(0)), belief.prior.size
     buffers = [np.empty(1 << 15, kind) for kind in (np.float32, float)]
-    each = {
-        name: min(
-            seconds(partial(getattr(generator, name), dtype=out.dtype, out=out), 0.1)
-            for out in buffers
+
+    def each(sampler):
+        fills = (partial(sampler, dtype=out.dtype, out=out) for out in buffers)
+        return min(seconds(lambda fill=fill: [fill() for _ in range(200)], 0) for fill in fills) / (
+            200 << 15
         )
-        / (1 << 15)
-        for name in ("standard_exponential", "standard_normal")
-    }
-    if len(belief.counts):
-        rows = seconds(partial(generator.standard_gamma, belief.counts.weight), 0.2)
-    else:
-        rows = each["standard_exponential"] * pairs * len(belief.prior)
-    return rows + each["standard_normal"] * pairs
+
+    def clock():
+        if len(belief.counts):
+            rows = (
+                seconds(
+                    partial(
+                        generator.standard_gamma, belief.counts.weight, (100, len(belief.counts))
+                    ),
+                    0,
+                )
+                / 100
+            )
+        else:
+            rows = each(generator.standard_exponential) * pairs * len(belief.prior)
+        return rows + each(generator.standard_normal) * pairs
+
+    return clock
 
 
 def compared(make, discount=0.9, horizon=None, fixed=False, temperature=0.0):
@@ -69,23 +75,24 @@ def compared(make, discount=0.9, horizon=None, fixed=False, temperature=0.0):
     states, actions = belief.space.shape
     choice = np.arange(states) % actions if fixed else None
     policy = np.eye(actions)[choice] if fixed else None
-    ours = our_draw(
-        belief, discount=discount, horizon=horizon, policy=policy, temperature=temperature
-    )
-    row = {
-        "dmfp": shown(ours),
-        "Memory": peak_memory(),
-        "Fastest peer": "none has it",
-        "Its time": "",
-        "Speed-up": "",
-    }
+    asked = {"discount": discount, "horizon": horizon, "policy": policy, "temperature": temperature}
+    our_clock, memory = our_draw(belief, **asked), peak_memory()
+    name, their_clock = "none has it", lambda: np.nan
     if not temperature:
-        name, theirs = peer_draw(belief, discount, horizon, choice)
-        row["Fastest peer"] = name
-        if np.isfinite(theirs):
-            row |= {"Its time": shown(theirs), "Speed-up": ratio(theirs / ours)}
-    sticks = len(belief.counts) and belief.prior.any()
-    return row | {"Ours ÷ variates": "" if sticks else ratio(ours / generation(belief))}
+        name, their_clock = peer_draw(belief, discount, horizon, choice)
+    # With a prior beside the counts, there is no one number of variates to compare with.
+    limit_clock = (
+        (lambda: np.nan) if len(belief.counts) and belief.prior.any() else generation(belief)
+    )
+    ours, theirs, limit = side_by_side(our_clock, their_clock, limit_clock)
+    return {
+        "dmfp": shown(ours),
+        "Memory": memory,
+        "Fastest peer": name,
+        "Its time": shown(theirs),
+        "Speed-up": ratio(theirs / ours),
+        "Ours ÷ limit": ratio(ours / limit),
+    }
 
 
 def case(make, **asked):

@@ -1,6 +1,5 @@
 """Time to solve one known MDP on one core, to 1e-8 of its largest value, once it is built."""
 
-import time
 from functools import partial
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 import dmfp
 from benchmarks.models import random_dense, random_sparse, rows_of
 from benchmarks.peers import Problem, fastest
-from benchmarks.timing import peak_memory, ratio, seconds, shown
+from benchmarks.timing import peak_memory, ratio, seconds, shown, side_by_side
 from dmfp.models.environments import grid, replacement_chain, river_swim
 
 
@@ -23,24 +22,25 @@ def compared(make, discount, horizon=None, fixed=False):
     }
     exact = dmfp.solve(mdp, **asked).v.values
     tolerance = 1e-8 * np.abs(exact).max()
-    ours = seconds(partial(dmfp.solve, mdp, tolerance=tolerance, **asked))
-    row = {"dmfp": shown(ours), "Memory": peak_memory()}
-    listed = mdp.listed
+    our_clock = partial(seconds, partial(dmfp.solve, mdp, tolerance=tolerance, **asked), 0.1)
+    memory, listed = peak_memory(), mdp.listed
     plain = mdp.transitions.probabilities()[0] if listed is None else rows_of(listed, listed.weight)
     problem = Problem(plain, mdp.rewards, discount, tolerance, horizon, choice)
     name, build = fastest(problem, exact, with_building=False)
-    if name is None:
-        return row | {"Fastest peer": "none finished", "Its time": "", "Speed-up": ""}
-    times, begun = [], time.perf_counter()
-    while len(times) < 2 or time.perf_counter() - begun < 2:
-        # Some peers keep their last solution, so each run gets a new model.
-        solve, start = build(problem), time.perf_counter()
-        solve()
-        times.append(time.perf_counter() - start)
-    return row | {
-        "Fastest peer": name,
-        "Its time": shown(min(times)),
-        "Speed-up": ratio(min(times) / ours),
+
+    def their_clock():
+        if name is None:
+            return np.nan
+        # The other peers keep their last solution, so each of their runs needs a new model.
+        return seconds(build(problem), 0.1 if name.startswith("quantecon") else 0)
+
+    ours, theirs = side_by_side(our_clock, their_clock, rounds=7)
+    return {
+        "dmfp": shown(ours),
+        "Memory": memory,
+        "Fastest peer": name or "none finished",
+        "Its time": shown(theirs),
+        "Speed-up": ratio(theirs / ours),
     }
 
 

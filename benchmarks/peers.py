@@ -10,7 +10,7 @@ from importlib.util import find_spec
 import numpy as np
 from scipy import sparse
 
-PILOT_SECONDS = 8
+PILOT_SECONDS = 5
 
 
 @dataclass
@@ -95,6 +95,8 @@ def candidates(problem):
         mdpsolver: ["mpi standard", "mpi gs", "pi standard", "vi standard"],
         pymdptoolbox: ["PolicyIteration", "PolicyIterationModified", "ValueIteration"],
     }
+    if not sparse.issparse(problem.transitions) and problem.transitions.size > 2e6:
+        methods[mdpsolver] = ["mpi standard"]  # its lists take seconds to build for each trial
     if problem.horizon:
         methods = {quantecon: ["backward"], pymdptoolbox: ["FiniteHorizon"]}
     if problem.policy is not None:
@@ -137,13 +139,13 @@ def _pilot(build, problem, exact, with_building, to_beat):
             error = np.abs(solve() - exact).max()
             duration = time.perf_counter() - (begun if with_building else built)
             sender.send(duration if error <= problem.tolerance else np.inf)
-            if time.perf_counter() - begun > 1:
+            if time.perf_counter() - begun > 0.3:
                 break
 
     child, times = multiprocessing.get_context("fork").Process(target=attempt), [np.inf]
     child.start()
     sender.close()
-    patience = min(PILOT_SECONDS, 0.5 + 3 * to_beat)
+    patience = min(PILOT_SECONDS, 0.2 + 3 * to_beat)
     try:
         while receiver.poll(patience if with_building else 60) and not receiver.recv():
             if not receiver.poll(patience):

@@ -5,7 +5,7 @@ from functools import partial
 import dmfp
 from benchmarks.draws import our_draw, peer_draw
 from benchmarks.models import flat, learned, random_sparse
-from benchmarks.timing import ratio, shown
+from benchmarks.timing import ratio, shown, side_by_side
 from dmfp.models.environments import grid
 
 
@@ -13,8 +13,9 @@ def compared(make, discount):
     belief = make()
     result = dmfp.posterior(belief, discount=discount, draws=4000, control_variate=True)
     cut = float(result.q_var.mean() / (4000 * result.q_mean_se**2).mean())
-    ours = our_draw(belief, discount=discount, control_variate=True)
-    name, theirs = peer_draw(belief, discount)
+    name, their_clock = peer_draw(belief, discount)
+    our_clock = our_draw(belief, discount=discount, control_variate=True)
+    ours, theirs = side_by_side(our_clock, their_clock)
     return {
         "dmfp, a draw": shown(ours),
         "Variance cut": ratio(cut),

@@ -8,7 +8,7 @@ import numpy as np
 
 import dmfp
 from benchmarks.models import flat, learned, random_sparse, rng, write_log
-from benchmarks.timing import peak_memory, ratio, seconds, shown
+from benchmarks.timing import peak_memory, ratio, seconds, shown, side_by_side
 from dmfp.models.environments import grid
 
 
@@ -19,8 +19,9 @@ def timed(prepare, *arguments, **asked):
 
 def threaded(prepare, *arguments, **asked):
     work = prepare(*arguments, **asked)
-    one, memory = seconds(partial(work, threads=1), 3), peak_memory()
-    two = seconds(partial(work, threads=2), 3)
+    clocks = [partial(seconds, partial(work, threads=threads), 0) for threads in (1, 2)]
+    first, memory = clocks[0](), peak_memory()
+    one, two = side_by_side(*clocks, rounds=int(np.clip(6 / first, 1, 5)))
     return {"Time": shown(one), "Memory": memory, "Two cores": ratio(one / two)}
 
 
