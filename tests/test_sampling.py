@@ -19,7 +19,13 @@ from dmfp.models.learned import isotropic_belief, learned_belief
 from dmfp.sampling.draws import Sampler
 from dmfp.sampling.tally import Tally
 from dmfp.sampling.values import Valuation, value_experiment
-from dmfp.sampling.variates import generator, log_uniforms, sticks_needed
+from dmfp.sampling.variates import (
+    Gammas,
+    _exponential_cells,
+    exponentials,
+    generator,
+    sticks_needed,
+)
 from dmfp.solvers.objective import Objective
 
 
@@ -31,13 +37,14 @@ def counts(states, density):
 # One belief for each route through the sampler.
 ALPHAS = {
     "flat": np.ones((12, 2, 12)),
+    "flat, long rows": np.ones((20, 2, 20)),
     "scalar": np.full((12, 2, 12), 2.5),
     "sticks alone": np.full((30, 2, 30), 1 / 30),
     "dense counts": counts(12, 1.0),
     "sparse counts": counts(30, 0.05),
     "sparse counts and sticks": counts(30, 0.05) + 3 / 30,
     "dense counts and sticks": counts(30, 0.7) + 1 / 30,
-    "counts and flat": counts(12, 0.2) + 1,
+    "counts and flat": counts(20, 0.2) + 1,
     "uneven prior": counts(30, 0.05) + np.linspace(0, 0.1, 60).reshape(30, 2, 1),
     "tiny": counts(6, 0.5) * 1e-4,
     "tiny scalar": np.full((3, 2, 3), 1e-3),
@@ -70,11 +77,30 @@ def test_a_dirichlet_mean_has_its_exact_moments(route, rng):
     assert_within_errors(squares.mean(0), variance, stats.sem(squares))
 
 
-def test_single_precision_exponentials_are_exponential():
-    variates = -log_uniforms(generator(0), (2_000_001,)).astype(float)
+@pytest.mark.parametrize("row", [3, 101])
+def test_fast_exponentials_are_exponential(row):
+    variates = exponentials(generator(0), (3_000_000 // row, row)).astype(float).ravel()
     assert variates.min() > 0
     assert stats.kstest(variates, "expon").pvalue > FALSE_ALARM
-    assert stats.pearsonr(variates[:-1:2], variates[1::2]).pvalue > FALSE_ALARM
+    assert stats.pearsonr(variates[:-1], variates[1:]).pvalue > FALSE_ALARM
+    tail = stats.binomtest(np.count_nonzero(variates > 12.2), len(variates), np.exp(-12.2))
+    assert tail.pvalue > FALSE_ALARM
+
+
+def test_the_cells_keep_an_exponentials_moments():
+    means = _exponential_cells().astype(float)
+    assert_allclose(means.mean(), 1, rtol=1e-7)
+    assert_allclose(means.var() + 1 / len(means), 1, rtol=2e-6)  # the last cell has variance 1
+
+
+@pytest.mark.parametrize("draws", [1, 100_000])
+def test_fast_gammas_are_gamma(draws):
+    alphas = np.array([0.3, 1, 1, 2, 7.5, 300, 9e5])
+    variates = Gammas(np.tile(alphas, 100_000 // draws)).draw(generator(0), draws).reshape(-1, 7)
+    levels = stats.gamma(alphas).cdf(variates)
+    assert stats.kstest(levels, "uniform").pvalue.min() > FALSE_ALARM / 7
+    assert_within_errors(variates.mean(0), alphas, stats.sem(variates))
+    assert_within_errors(np.corrcoef(levels.T)[np.triu_indices(7, 1)], 0, len(levels) ** -0.5)
 
 
 @pytest.mark.parametrize("concentration", [1e-3, 1.0, 30.0])
@@ -246,3 +272,35 @@ def test_rounding_does_not_lure_an_undiscounted_policy_into_dawdling():
     for seed in range(25):
         belief = learned_belief(grid(7), 20, np.random.default_rng(seed), reward_noise=0)
         assert posterior(belief, discount=1, draws=150).v_quantile.max() < 1 + 1e-9
+
+
+@pytest.mark.parametrize(
+    ("route", "asked", "law"),
+    [
+        ("flat, long rows", {}, None),
+        ("flat", {"temperature": 0.5}, None),
+        ("sparse counts and sticks", {}, stats.expon()),
+        ("sparse counts", {"policy": np.full((30, 2), 0.5)}, None),
+    ],
+)
+def test_the_control_variate_sharpens_the_mean_without_moving_it(route, asked, law, rng):
+    alpha = ALPHAS[route]
+    means = rng.random(alpha.shape if "policy" in asked else alpha.shape[:2])
+    belief = Belief.from_arrays(alpha, means, 1.0, reward_law=law)
+    plain = posterior(belief, discount=0.8, draws=30000, seed=1, **asked)
+    sharp = posterior(belief, discount=0.8, draws=1000, control_variate=True, **asked)
+    for name in ("q", "v"):
+        errors = np.hypot(sharp[f"{name}_mean_se"], plain[f"{name}_mean_se"])
+        assert_within_errors(sharp[f"{name}_mean"], plain[f"{name}_mean"], errors)
+    assert (sharp.q_mean_se < sharp.q_sd / np.sqrt(1000) / 2).all()
+
+
+def test_the_control_variate_states_its_own_error(rng):
+    belief = isotropic_belief(20, 2, rng)
+    runs = [
+        posterior(belief, discount=0.9, draws=300, seed=seed, control_variate=True)
+        for seed in range(100)
+    ]
+    means, errors = np.array([(run.q_mean[0, 0], run.q_mean_se[0, 0]) for run in runs]).T
+    squares = (means - means.mean()) ** 2
+    assert_within_errors(squares.mean(), np.mean(errors**2), stats.sem(squares))

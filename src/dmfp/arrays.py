@@ -13,6 +13,8 @@ Floats = NDArray[Any]
 Integers = NDArray[Any]
 Booleans = Any
 
+MANY_ACTIONS = 48
+
 
 def as_floats(name: str, values: ArrayLike) -> Floats:
     """A private float64 copy, so that later edits by the caller change nothing."""
@@ -60,15 +62,17 @@ def as_number(name: str, value: object, least: float = 0.0, most: float = np.inf
     return number
 
 
-def action_major(shape: tuple[int, ...], dtype: Any = float) -> NDArray[Any]:
-    """An empty array [..., action] whose last axis is slowest in memory.
+def action_major(shape: tuple[int, ...]) -> Floats:
+    """An empty array [..., action] whose last axis is slowest in memory, unless it is long.
 
     NumPy then reduces over actions along long rows, several times faster.
     """
-    return np.empty((shape[-1], *shape[:-1]), dtype).transpose(*range(1, len(shape)), 0)
+    if shape[-1] >= MANY_ACTIONS:
+        return np.empty(shape)
+    return np.empty((shape[-1], *shape[:-1])).transpose(*range(1, len(shape)), 0)
 
 
-def as_action_major(values: NDArray[Any]) -> NDArray[Any]:
-    arranged = action_major(values.shape, values.dtype)
+def as_action_major(values: Floats) -> Floats:
+    arranged = action_major(values.shape)
     arranged[...] = values
     return arranged

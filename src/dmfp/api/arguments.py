@@ -9,6 +9,7 @@ import xarray as xr
 from dmfp.arrays import Floats, as_count, as_floats, as_number, require_nonnegative
 from dmfp.errors import InputError
 from dmfp.models.belief import Belief
+from dmfp.models.logged import logged_policy
 from dmfp.models.mdp import MDP
 from dmfp.models.space import ROW_SUM_SLACK, Space
 from dmfp.models.transitions import reciprocal
@@ -30,10 +31,9 @@ def checked_objective(
     if isinstance(policy, str):
         if policy != "logged":
             raise InputError(f'policy is {policy!r}; the only named policy is "logged"')
-        if not isinstance(model, Belief) or model.evidence is None:
-            raise InputError('policy="logged" needs a belief from Belief.from_log')
-        counts = model.evidence.visits * model.space.available
-        policy = counts * reciprocal(counts.sum(axis=-1, keepdims=True))
+        if not isinstance(model, Belief):
+            raise InputError('policy="logged" needs a belief from Belief.from_log, not an MDP')
+        policy, counts = logged_policy(model)
     return Objective(
         as_number("discount", discount, most=1),
         None if horizon is None else as_count("horizon", horizon),

@@ -7,6 +7,7 @@ import numpy as np
 import xarray as xr
 
 from dmfp.api.arguments import checked_objective, described, require_kind
+from dmfp.api.control import mean_field_control
 from dmfp.api.methods import checked_method
 from dmfp.api.results import labelled, sampled_arrays
 from dmfp.arrays import Floats, as_count
@@ -30,6 +31,7 @@ def posterior(
     draws: int = DEFAULT_DRAWS,
     seed: int = 0,
     keep_draws: bool = False,
+    control_variate: bool = False,
     threads: int | None = None,
     progress: Progress | None = None,
     **options: Any,
@@ -39,7 +41,8 @@ def posterior(
     The values are optimal, or those of `policy`: probabilities [state, action], or "logged".
     `horizon` and `temperature` are as in `solve`. Sampling adds standard errors, quantiles,
     `prob_optimal` and, with `keep_draws`, the values of each draw. Its result depends on `seed`,
-    not on `threads`. It calls `progress` with each number of draws done.
+    not on `threads`. It calls `progress` with each number of draws done. `control_variate` makes
+    the two means far more precise, where the transitions are fairly well known or evenly spread.
 
     The other methods are "plugin", "dmfp", "closure", and the uncertainty Bellman equations "ube",
     "pombu" and "exact_ube". Without a `policy`, those three evaluate the plug-in's greedy policy.
@@ -59,7 +62,11 @@ def posterior(
         possible = value_range(belief, objective.discount, objective.horizon, objective.temperature)
         means = {name: np.clip(getattr(moments, name), *possible) for name in ("q_mean", "v_mean")}
         return posterior_dataset(belief, moments._asdict() | means, settings)
-    sampled = value_experiment(belief, objective, draws, seed, keep_draws).run(threads, progress)
+    control = None
+    if control_variate:
+        control, settings["control_variate"] = mean_field_control(belief, objective), True
+    experiment = value_experiment(belief, objective, draws, seed, keep_draws, control)
+    sampled = experiment.run(threads, progress)
     return posterior_dataset(belief, sampled_posterior(sampled, keep_draws), settings)
 
 
@@ -67,6 +74,12 @@ def sampled_posterior(
     sampled: Mapping[str, Moments], keep_draws: bool = False
 ) -> dict[str, Floats]:
     arrays = sampled_arrays(sampled, quantiles=True, keep_draws=keep_draws)
+    for name in ("q", "v"):
+        if controlled := sampled.get(f"{name}_controlled"):
+            mean, se = f"{name}_mean", f"{name}_mean_se"
+            better = controlled.mean_se < arrays[se]
+            arrays[mean] = np.where(better, controlled.mean, arrays[mean])
+            arrays[se] = np.where(better, controlled.mean_se, arrays[se])
     return arrays | {"prob_optimal": sampled["best"].mean}
 
 

@@ -1,6 +1,7 @@
 """Turn arrays of values into labelled datasets."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -41,6 +42,7 @@ LONG_NAMES = {
     "iteration": "Bellman iteration",
     "quantile": "probability below the quantile",
 }
+_COUNTED = ("visits", "policy", "prob_optimal")  # 0 at unavailable pairs, where others are NaN
 _LEADING = {"_quantile": ("quantile",), "_draws": ("draw",)}
 
 
@@ -51,24 +53,26 @@ def labelled(
     iterations: range | None = None,
 ) -> xr.Dataset:
     """Arrays named v… end in [state], and all others in [state, action], NaN where unavailable."""
-    coords: dict[str, Any] = {"state": space.states, "action": space.actions}
-    if iterations is not None:
-        coords["iteration"] = np.array(iterations)
     variables = {}
     for name, array in arrays.items():
         dims = (*_LEADING.get(name[1:], ()), *(("iteration",) if iterations else ()), "state")
         if name.split("_")[0] != "v":
             dims = (*dims, "action")
-            array = np.where(
-                space.available,
-                array,
-                0 if name in ("visits", "policy", "prob_optimal") else np.nan,
-            )
-        if "quantile" in dims:
-            coords["quantile"] = np.array(QUANTILES)
-        variables[name] = (dims, np.require(array, requirements=["C", "W"]), _named(name))
-    coords = {name: (name, values, _named(name)) for name, values in coords.items()}
+            if not space.available.all():
+                array = np.where(space.available, array, 0 if name in _COUNTED else np.nan)
+        variables[name] = (dims, np.require(array, requirements=["W"]), _named(name))
+    coords = _coordinates(space, iterations, "q_quantile" in arrays)
     return xr.Dataset(variables, coords, provenance(settings, settings.get("seed")))
+
+
+@lru_cache(maxsize=2)  # building the indexes takes as long as solving a thousand states
+def _coordinates(space: Space, iterations: range | None, quantiles: bool) -> xr.Coordinates:
+    labels: dict[str, Any] = {"state": space.states, "action": space.actions}
+    if iterations is not None:
+        labels["iteration"] = np.array(iterations)
+    if quantiles:
+        labels["quantile"] = np.array(QUANTILES)
+    return xr.Coordinates({name: (name, values, _named(name)) for name, values in labels.items()})
 
 
 def sampled_arrays(

@@ -34,8 +34,8 @@ def solve(
         tolerance = as_number("tolerance", tolerance)
     solver = Solver.of(mdp, objective, tolerance)
     solution, space = solver.solution, mdp.space
-    idle = space.available & space.terminal[:, None]
-    chosen = solver.policy + idle * reciprocal(idle.sum(axis=-1, keepdims=True))
+    chosen, idle = solver.policy, space.available[space.terminal]
+    chosen[space.terminal] = idle * reciprocal(idle.sum(axis=-1, keepdims=True))
     arrays = {"q": solution.q[0], "v": solution.v[0], "policy": chosen}
     result = labelled(space, arrays, described(objective, tolerance=tolerance))
     result.attrs["error_bound"] = solution.error

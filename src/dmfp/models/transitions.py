@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from dmfp.arrays import Booleans, Floats, action_major, as_action_major
+from dmfp.arrays import Booleans, Floats, Integers, as_action_major
 from dmfp.models.outcomes import Outcomes
 
 
@@ -22,7 +22,7 @@ def reciprocal(totals: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class DenseTransitions:
-    """P = weights * scale. The weights may be single precision, and all negative."""
+    """P = weights * scale. The weights may be single precision."""
 
     weights: Floats  # [draw, state, action, next_state]
     scale: Floats  # [draw, state, action]
@@ -54,22 +54,23 @@ class DenseTransitions:
         level = values[:, :1] if self.single_precision else 0.0
         vector = (values - level).astype(self.weights.dtype, copy=False)
         sums = self.weights.reshape(draws, -1, states) @ vector[..., None]
-        expected = action_major(self.scale.shape)
-        np.multiply(sums.reshape(expected.shape), self.scale, out=expected)
+        expected = _scaled(sums.reshape(self.scale.shape), self.scale)
         if self.single_precision:
             expected += values[:, :1, None]
         return expected
 
-    def chain(self, policy: Floats) -> "DenseChain":
+    def chain(self, policy: Floats | Booleans) -> "DenseChain":
         """The Markov chains of a policy [draw, state, action]; zero rows stay zero."""
-        mix = policy * self.scale
-        draws, states, actions = mix.shape
-        if np.count_nonzero(mix, axis=-1).max() > 1:
-            mix = np.ascontiguousarray(mix)
-            return DenseChain((mix[:, :, None, :] @ self.weights)[:, :, 0], np.ones(mix.shape[:2]))
-        rows = np.arange(draws * states) * actions + (mix != 0).argmax(axis=-1).ravel()
-        chosen = self.weights.reshape(-1, states).take(rows, axis=0)
-        return DenseChain(chosen.reshape(draws, states, states), mix.sum(axis=-1))
+        draws, states, actions = self.scale.shape
+        rows, owners, row_weights = _taken(policy, self.scale)
+        if (owners[1:] == owners[:-1]).any():
+            mix = np.zeros((draws, states, 1, actions))
+            mix.flat[rows] = row_weights
+            return DenseChain((mix @ self.weights)[:, :, 0], np.ones((draws, states)))
+        every_row, scale = np.zeros(draws * states, int), np.zeros((draws, states))
+        every_row[owners], scale.flat[owners] = rows, row_weights
+        chosen = self.weights.reshape(-1, states).take(every_row, axis=0)
+        return DenseChain(chosen.reshape(draws, states, states), scale)
 
     def probabilities(self) -> Floats:
         """[draw, state, action, next_state]."""
@@ -117,24 +118,27 @@ class SparseTransitions:
         sums = _product(self.parts, values).reshape(len(values), *self.scale.shape[1:])
         if self.uniform is not None:
             sums += self.uniform * values.sum(axis=-1)[:, None, None]
-        return np.asarray(np.multiply(sums, self.scale, out=action_major(sums.shape)))
+        return _scaled(sums, self.scale)
 
-    def chain(self, policy: Floats) -> "SparseChain":
+    def chain(self, policy: Floats | Booleans) -> "SparseChain":
         """The Markov chains of a policy [draw, state, action]; zero rows stay zero."""
-        mix = policy * self.scale
-        taken = mix != 0
-        rows = np.flatnonzero(taken)
-        row_weights = mix.ravel()[rows]
-        # A state's rows are adjacent, so joining them only needs coarser row offsets.
-        bounds = np.concatenate([[0], np.cumsum(taken.sum(axis=-1))])
+        draws, states, _ = self.scale.shape
+        rows, owners, row_weights = _taken(policy, self.scale)
+        single = len(rows) == draws * states and not (owners[1:] == owners[:-1]).any()
         parts = []
         for part in self.parts:
             chosen = part[rows]
-            data = chosen.data * np.repeat(row_weights, np.diff(chosen.indptr))
-            shape = (part.shape[1],) * 2
-            parts.append(sparse.csr_array((data, chosen.indices, chosen.indptr[bounds]), shape))
-        uniform = None if self.uniform is None else (mix * self.uniform).sum(axis=-1)
-        return SparseChain(tuple(parts), uniform, len(mix))
+            chosen.data *= np.repeat(row_weights, np.diff(chosen.indptr))
+            if not single:  # a state's rows are adjacent, so coarser offsets join them
+                bounds = np.cumsum(np.bincount(owners + 1, minlength=draws * states + 1))
+                joined = (chosen.data, chosen.indices, chosen.indptr[bounds])
+                chosen = sparse.csr_array(joined, (draws * states,) * 2)
+            parts.append(chosen)
+        uniform = None
+        if self.uniform is not None:
+            shares = row_weights * self.uniform.take(rows, mode="wrap")
+            uniform = np.bincount(owners, shares, draws * states).reshape(draws, states)
+        return SparseChain(tuple(parts), uniform, draws)
 
     def probabilities(self) -> Floats:
         """[draw, state, action, next_state]; for small models only."""
@@ -227,6 +231,30 @@ class OutcomePattern:
         states, actions = self.outcomes.shape
         shape = (self.draws * states * actions, self.draws * states)
         return sparse.csr_array((weights.ravel(), *self._structure), shape=shape)
+
+
+def _scaled(sums: Floats, scale: Floats) -> Floats:
+    # Copying first is faster than multiplying arrays of two layouts.
+    expected = as_action_major(sums)
+    expected *= scale
+    return expected
+
+
+def _taken(policy: Floats | Booleans, scale: Floats) -> tuple[Integers, Integers, Floats]:
+    """The rows that a policy uses, their (draw, state), and the weight of each with its scale.
+
+    Where the policy is true or false, the true actions of a state share evenly.
+    """
+    actions = policy.shape[-1]
+    rows = np.flatnonzero(policy if policy.dtype == bool else policy != 0)
+    owners = rows // actions
+    place = owners, rows - owners * actions
+    weights = scale.reshape(-1, actions)[place]
+    if policy.dtype != bool:
+        weights *= np.broadcast_to(policy, scale.shape).reshape(-1, actions)[place]
+    elif (owners[1:] == owners[:-1]).any():
+        weights /= np.bincount(owners)[owners]
+    return rows, owners, weights
 
 
 def ending_pairs(outcomes: Outcomes) -> Booleans | None:

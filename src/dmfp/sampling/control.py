@@ -10,12 +10,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from dmfp.arrays import Floats, as_action_major
-from dmfp.errors import InputError
 from dmfp.models.belief import Belief
 from dmfp.sampling.draws import Models
 from dmfp.solvers.reducers import Reducer
 
-MOST_STATES = 5000
+MOST_STATES = 5000  # G is dense
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,8 +37,6 @@ class ControlVariate:
         policy: Floats,
     ) -> "ControlVariate":
         """`policy` is π̄ [state, action], the mean of π."""
-        if len(means) > MOST_STATES:
-            raise InputError(f"control_variate is limited to {MOST_STATES:,} states")
         flow = belief.mean_mdp.transitions.chain(policy[None]).probabilities()[0]
         response = np.linalg.inv(np.eye(len(flow)) - discount * flow)
         return cls(belief, reducer, discount, as_action_major(means), expected, response)

@@ -18,7 +18,7 @@ from dmfp.models.transitions import (
     ending_pairs,
     reciprocal,
 )
-from dmfp.sampling.variates import broken_sticks, log_gammas, log_uniforms, sticks_needed
+from dmfp.sampling.variates import Gammas, broken_sticks, exponentials, log_gammas, sticks_needed
 
 BLOCK_BYTES = 1 << 22  # of transition weights: enough to hide Python, small enough for the cache
 BLOCK_PAIRS = 1 << 16
@@ -69,6 +69,7 @@ class Sampler:
         width = 12 if not self._dense else 4 if self._flat else 8
         fitting = min(BLOCK_BYTES // (width * weights), BLOCK_PAIRS // (states * actions))
         self.block_size = int(np.clip(fitting, 1, 2048))
+        self._listed = Gammas(counts.weight)
         self._pattern = OutcomePattern(counts, self.block_size)
 
     def draw(self, rng: np.random.Generator, draws: int) -> Models:
@@ -76,7 +77,7 @@ class Sampler:
         shape = (draws, *belief.space.shape)
         transitions: Transitions
         if self._dense and not len(counts) and self._flat:
-            weights = log_uniforms(rng, (*shape, shape[1]))
+            weights = exponentials(rng, (*shape, shape[1]))
             transitions, listed = self._pinned(weights), None
         else:
             listed, unlisted = self._gammas(rng, draws)
@@ -101,9 +102,9 @@ class Sampler:
         shares = counts.shape[0] if self._prior_in_full else min(self._sticks, 1)
         listed_shape, unlisted_shape = (draws, len(counts)), (draws, len(prior), shares)
         if not self._tiny:
-            listed = rng.standard_gamma(counts.weight, listed_shape)
+            listed = self._listed.draw(rng, draws)
             if self._flat and self._prior_in_full:
-                return listed, log_uniforms(rng, unlisted_shape) * -alpha
+                return listed, exponentials(rng, unlisted_shape) * alpha
             same = alpha.min() == alpha.max()  # NumPy is faster with a scalar
             return listed, rng.standard_gamma(alpha[0, 0] if same else alpha, unlisted_shape)
         listed = log_gammas(rng, counts.weight, listed_shape)
@@ -158,7 +159,9 @@ class Sampler:
         else:
             mass = np.tile(self._mass.ravel(), draws)
             weights = broken_sticks(rng, unlisted.ravel(), mass, self._sticks)
-            atoms = rng.integers(states, size=(draws, pairs * self._sticks), dtype=np.int32)
+            narrowest = np.min_scalar_type(max(states, 256))  # fewer random bits
+            atoms = rng.integers(states, size=(draws, pairs * self._sticks), dtype=narrowest)
+            atoms = atoms.astype(np.int32)
         atoms += states * np.arange(draws, dtype=np.int32)[:, None]
         offsets = np.arange(0, weights.size + 1, weights.shape[-1], dtype=np.int32)
         shape = (draws * pairs, draws * states)

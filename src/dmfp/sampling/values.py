@@ -5,11 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from dmfp.arrays import Floats
+from dmfp.arrays import Floats, as_action_major
 from dmfp.errors import ConvergenceError, NeverEndsError
 from dmfp.models.belief import Belief
 from dmfp.models.transitions import reciprocal
 from dmfp.sampling.blocks import Experiment
+from dmfp.sampling.control import ControlVariate
 from dmfp.sampling.draws import SAFE_CONCENTRATION, Models, Sampler
 from dmfp.sampling.log_noise import LogNoise
 from dmfp.sampling.tally import Statistic, quantile_draws
@@ -97,18 +98,35 @@ def frequencies(rng: np.random.Generator, counts: Floats, draws: int) -> Floats:
 
 
 def value_experiment(
-    belief: Belief, objective: Objective, draws: int, seed: int, keep_draws: bool = False
+    belief: Belief,
+    objective: Objective,
+    draws: int,
+    seed: int,
+    keep_draws: bool = False,
+    control: ControlVariate | None = None,
 ) -> Experiment:
-    """Observes "q", "v" and "best": 1 for the action of highest Q, shared among ties."""
+    """Observes "q", "v" and "best": 1 for the action of highest Q, shared among ties.
+
+    A `control` adds "q_controlled" and "v_controlled", which have the same means.
+    """
     sampler, valuation = Sampler(belief), Valuation(belief, objective)
     plugin, greedy = valuation.plugin.solution, Greedy(valuation.plugin.mdp.space)
+    available = as_action_major(greedy.space.available) > 0
+    choosing = np.count_nonzero(available.any(axis=-1))
 
     def observe(rng: np.random.Generator, count: int) -> dict[str, Floats]:
-        solution = valuation.solve(sampler.draw(rng, count), rng)
-        best = greedy.near_best(solution.q, 2 * solution.error) & greedy.space.available
-        ties = np.maximum(best.sum(axis=-1, keepdims=True, dtype=float), 1)
+        models = sampler.draw(rng, count)
+        solution = valuation.solve(models, rng)
+        best = greedy.near_best(solution.q, 2 * solution.error)
+        best &= available
         q, v = valuation.possible(solution.q), valuation.possible(solution.v)
-        return {"q": q, "v": v, "best": best / ties}
+        observed = {"q": q, "v": v, "best": best.astype(float)}
+        if np.count_nonzero(best) > count * choosing:
+            observed["best"] /= np.maximum(observed["best"].sum(axis=-1, keepdims=True), 1)
+        if control is not None:
+            q_noise, v_noise = control.surrogates(models)
+            observed |= {"q_controlled": q - q_noise, "v_controlled": v - v_noise}
+        return observed
 
     kept = draws if keep_draws else quantile_draws(plugin.q.size + plugin.v.size)
     statistics = {
@@ -116,6 +134,9 @@ def value_experiment(
         "v": Statistic(plugin.v[0], kept=kept, exact=keep_draws),
         "best": Statistic(order=1),
     }
+    if control is not None:
+        statistics["q_controlled"] = Statistic(control.means, order=2)
+        statistics["v_controlled"] = Statistic(control.expected, order=2)
     return Experiment(observe, statistics, draws, sampler.block_size, seed)
 
 

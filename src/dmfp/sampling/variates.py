@@ -1,10 +1,15 @@
 """Unnormalised Dirichlet weights, each by the fastest route that NumPy offers."""
 
+from functools import cache
+
 import numpy as np
+from scipy.special import entr
 
 from dmfp.arrays import Floats
 
 CHUNK = 1 << 16  # variates; the passes over one chunk stay in the core's own cache
+CELLS = 1 << 16
+LONG_ROW = 16
 # Just under 2⁻³², so that no uniform rounds up to 1.
 UNIT = np.float32(2.0**-32 * (1 - 2.0**-24))
 # The share of a Dirichlet mean's variance that truncating the sticks may add.
@@ -16,18 +21,97 @@ def generator(seed: int, *key: int) -> np.random.Generator:
     return np.random.Generator(np.random.SFC64(np.random.SeedSequence(seed, spawn_key=key)))
 
 
+def _uniforms(rng: np.random.Generator, out: Floats) -> Floats:
+    """Fill a single-precision vector with variates in (0, 1), two from each 64 random bits."""
+    bits = rng.bit_generator.random_raw((out.size + 1) // 2).view(np.uint32)[: out.size]
+    bits |= 1  # never 0
+    out[...] = bits
+    out *= UNIT
+    return out
+
+
 def log_uniforms(rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
-    """Minus standard exponentials, in single precision: two from each 64 random bits."""
+    """Minus standard exponentials, in single precision."""
     logs = np.empty(shape, np.float32)
     flat = logs.reshape(-1)
     for start in range(0, flat.size, CHUNK):
-        chunk = flat[start : start + CHUNK]
-        bits = rng.bit_generator.random_raw((chunk.size + 1) // 2).view(np.uint32)[: chunk.size]
-        bits |= 1  # never 0
-        chunk[...] = bits
-        chunk *= UNIT
+        chunk = _uniforms(rng, flat[start : start + CHUNK])
         np.log(chunk, out=chunk)
     return logs
+
+
+@cache
+def _exponential_cells() -> Floats:
+    """An exponential's mean in each of 2¹⁶ equally likely cells, from the largest down."""
+    edges = np.arange(CELLS + 1) / CELLS
+    return (np.diff(edges + entr(edges)) * CELLS).astype(np.float32)
+
+
+def exponentials(rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
+    """Rows of standard exponentials, in single precision; long rows take 16 bits a variate.
+
+    Each is then the mean of its cell, except in the unbounded cell, which is drawn in full.
+    The mean is exact, the variance is low by 2e-6, and the distribution is within 2⁻¹⁶.
+    """
+    if shape[-1] < LONG_ROW:
+        return -log_uniforms(rng, shape)
+    variates, means = np.empty(shape, np.float32), _exponential_cells()
+    flat = variates.reshape(-1)
+    for start in range(0, flat.size, CHUNK):
+        chunk = flat[start : start + CHUNK]
+        cells = rng.bit_generator.random_raw(-(-chunk.size // 4)).view(np.uint16)[: chunk.size]
+        means.take(cells, out=chunk, mode="wrap")
+        unbounded = np.flatnonzero(cells == 0)
+        chunk[unbounded] = np.log(CELLS) + rng.standard_exponential(len(unbounded))
+    return variates
+
+
+class Gammas:
+    """Gamma variates of fixed shapes α, by Marsaglia and Tsang's method on whole arrays.
+
+    One trial accepts nearly all. NumPy's slower sampler draws the rest afresh, and any α < 1.
+    """
+
+    def __init__(self, alpha: Floats) -> None:
+        self.alpha, self.mode = alpha, np.maximum(alpha, 1) - 1 / 3
+        self.slope = ((9 * self.mode) ** -0.5).astype(np.float32)
+        self.small = alpha < 1
+
+    def draw(self, rng: np.random.Generator, draws: int) -> Floats:
+        """[draw, α]."""
+        width = len(self.alpha)
+        # Single precision would round the narrow spread of a huge α.
+        if draws * width < CHUNK // 16 or self.small.mean() > 0.3 or self.mode.max() > 1e6:
+            return rng.standard_gamma(self.alpha, (draws, width))
+        variates, rows = np.empty((draws, width)), max(1, CHUNK // width)
+        for row in range(0, draws, rows):
+            for column in range(0, width, CHUNK):
+                span = slice(column, column + CHUNK)
+                self._fill(rng, variates[row : row + rows, span], span)
+        return variates
+
+    def _fill(self, rng: np.random.Generator, out: Floats, span: slice) -> None:
+        alpha, mode = self.alpha[span], self.mode[span]
+        normal, uniform = _normals(rng, out.size), _uniforms(rng, np.empty(out.size, np.float32))
+        root = 1 + normal.reshape(out.shape) * self.slope[span]
+        np.multiply(root * root * root, mode, out=out)
+        np.square(normal, out=normal)
+        outside = (uniform >= 1 - 0.0331 * normal * normal).reshape(out.shape)
+        unsure = np.flatnonzero(outside | self.small[span])
+        row, column = np.divmod(unsure, out.shape[1])
+        cube = root.take(unsure).astype(float) ** 3
+        with np.errstate(invalid="ignore", divide="ignore"):  # a cube below 0 is refused
+            bound = normal[unsure] / 2 + mode[column] * (1 - cube + np.log(cube))
+        refused = ~(np.log(uniform[unsure]) < bound) | self.small[span][column]
+        out[row[refused], column[refused]] = rng.standard_gamma(alpha[column[refused]])
+
+
+def _normals(rng: np.random.Generator, count: int) -> Floats:
+    """Box and Muller's, in single precision."""
+    radius, angle = _uniforms(rng, np.empty(count + count % 2, np.float32)).reshape(2, -1)
+    radius = np.sqrt(-2 * np.log(radius))
+    angle *= np.float32(2 * np.pi)
+    return np.concatenate([radius * np.cos(angle), radius * np.sin(angle)])[:count]
 
 
 def log_gammas(rng: np.random.Generator, alpha: Floats, shape: tuple[int, ...]) -> Floats:

@@ -44,6 +44,8 @@ class Bellman:
 
     def backup(self, values: Floats) -> Floats:
         """Q = r + β P V."""
+        if not values[0, -1] and not values.any():
+            return self.rewards.copy(order="K")
         q = self.transitions.expect(self.discount * values)
         q += self.rewards
         return q
@@ -53,7 +55,9 @@ class Bellman:
         highest, lowest = float(values.max()), float(values.min())
         if not np.isfinite(highest - lowest):
             raise InputError("the values overflow; state the rewards in a larger unit")
-        spread = float(np.ptp(values, axis=-1).max()) if self.transitions.single_precision else 0
+        spread = highest - lowest if self.transitions.single_precision else 0
+        if spread and len(values) > 1:  # the draws may differ in level
+            spread = float(np.abs(values - values[:, :1]).max())
         return 2 * EPSILON * max(highest, -lowest) + SINGLE_EPSILON * spread
 
     def in_double_precision(self) -> "Bellman":

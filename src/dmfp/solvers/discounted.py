@@ -54,7 +54,9 @@ def discounted_fixed_point(
                     values, sweeps = bellman.reducer.values(bellman.backup(values)), sweeps + 1
                 continue
             newton = _Newton(bellman)
-        values = values + newton.step(q, change - drift, wobble, target / reach / 4)
+        values = values + newton.step(
+            bellman.reducer.slope(q, updated), change - drift, wobble, target / reach / 2
+        )
 
 
 class _Newton:
@@ -64,12 +66,12 @@ class _Newton:
         self.bellman = bellman
         self.linear = ChainSolver(bellman.discount, up_to_constant=bellman.conserving)
         fixed, states = isinstance(bellman.reducer, Fixed), bellman.rewards.shape[1]
-        self.forcing = 0.0 if fixed else 0.03
+        self.forcing = 0.0 if fixed else 0.1
         # Rough steps may spend about what a few cheap factorisations would.
         self.allowance = 0.0 if fixed else 4 * min(dense_factor_cost(states), 700.0 * states)
 
-    def step(self, q: Floats, change: Floats, wobble: float, enough: float) -> Floats:
-        chain = self.bellman.transitions.chain(self.bellman.reducer.slope(q))
+    def step(self, slope: Floats, change: Floats, wobble: float, enough: float) -> Floats:
+        chain = self.bellman.transitions.chain(slope)
         residual = max(self.forcing * wobble, enough)
         overhead, term = _step_cost(self.bellman), sweep_cost(chain.cost, *change.shape)
         self.allowance -= 2.5 * overhead
@@ -102,5 +104,5 @@ def _backup_cost(bellman: Bellman) -> float:
 def _step_cost(bellman: Bellman) -> float:
     """The same for a Newton step, without its linear solve."""
     draws, states, actions = bellman.rewards.shape
-    chain = 4 * bellman.transitions.cost / actions + 5 * states * actions + 100 * CALL_COST / draws
+    chain = 4 * bellman.transitions.cost / actions + 3 * states * actions + 50 * CALL_COST / draws
     return _backup_cost(bellman) + chain * (3 if bellman.transitions.single_precision else 1)

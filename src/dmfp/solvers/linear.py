@@ -12,7 +12,7 @@ from dmfp.models.transitions import Chain, SparseChain
 CALL_COST = 2_000.0  # nanoseconds for a NumPy call on a small array
 LARGEST_FACTOR_COST = 1e11  # beyond it, a factorisation would also exhaust the memory
 FIRST_ITERATIONS = 10  # of BiCGSTAB, before it is worth asking what a factorisation costs
-SERIES_STRIDE = 4  # terms between checks
+SERIES_STRIDE = 3  # terms between checks
 SLOW_RATE = 0.8
 
 

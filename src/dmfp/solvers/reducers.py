@@ -11,7 +11,7 @@ from typing import ClassVar
 import numpy as np
 from scipy.special import entr
 
-from dmfp.arrays import Floats, as_action_major
+from dmfp.arrays import Booleans, Floats, as_action_major
 from dmfp.models.space import Space
 
 
@@ -25,7 +25,8 @@ class Reducer(ABC):
     def values(self, q: Floats) -> Floats:
         """V, which is 0 in terminal states."""
         values = self._reduce(q)
-        values[..., self._terminal] = 0
+        if len(self._terminal):
+            values[..., self._terminal] = 0
         return values
 
     def policy(self, q: Floats) -> Floats:
@@ -34,8 +35,8 @@ class Reducer(ABC):
         policy[..., self._terminal, :] = 0
         return policy
 
-    def slope(self, q: Floats) -> Floats:
-        """The gradient for Newton's method, which may break ties in its own way."""
+    def slope(self, q: Floats, values: Floats) -> Floats | Booleans:
+        """The gradient at Q and its V for Newton's method, in any form that `chain` takes."""
         return self.policy(q)
 
     @abstractmethod
@@ -70,12 +71,11 @@ class Greedy(Reducer):
             best &= best.cumsum(axis=-1) == 1
         return best.astype(float)
 
-    def slope(self, q: Floats) -> Floats:
-        """Tied actions share evenly, so that a distant reward spreads in all directions at once."""
-        shares = self.near_best(q, 0.0).astype(float)
-        shares /= shares.sum(axis=-1, keepdims=True)
-        shares[..., self._terminal, :] = 0
-        return shares
+    def slope(self, q: Floats, values: Floats) -> Floats | Booleans:
+        """All tied actions, so that a distant reward spreads in every direction at once."""
+        best = self._masked(q) >= values[..., None]
+        best[..., self._terminal, :] = False
+        return best
 
     def near_best(self, q: Floats, slack: float) -> np.ndarray:
         """The actions within `slack` of the best."""
