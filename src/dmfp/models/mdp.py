@@ -47,7 +47,8 @@ class MDP:
         weights, space = checked_weights("transitions", transitions, available, states, actions)
         payoffs = checked_rewards("rewards", rewards, space)
         if not isinstance(weights, Outcomes):
-            if payoffs.ndim == 2 and np.count_nonzero(weights > 0) > SPARSE_DENSITY * weights.size:
+            some = weights[:: 1 + len(weights) // 100]
+            if payoffs.ndim == 2 and np.count_nonzero(some > 0) > SPARSE_DENSITY * some.size:
                 return cls._from_dense(space, weights, payoffs)
             weights = Outcomes.from_dense(weights)
         return cls.from_outcomes(space, weights.paying(payoffs))
@@ -59,7 +60,7 @@ class MDP:
         space.require_unit_rows(totals)
         outcomes = replace(outcomes, weight=outcomes.weight / outcomes.of_pair(totals))
         space = replace(space, terminal=space.terminal | outcomes.idle().all(axis=-1))
-        transitions: Transitions = SparseTransitions.from_outcomes(outcomes)
+        transitions: Transitions = SparseTransitions.from_outcomes(outcomes).arranged()
         if len(outcomes) > SPARSE_DENSITY * totals.size * len(totals) and not outcomes.ends.any():
             transitions = DenseTransitions.normalising(transitions.probabilities())
         rewards = outcomes.total(outcomes.weight * outcomes.reward)

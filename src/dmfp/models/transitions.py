@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from dmfp.arrays import Booleans, Floats, Integers, as_action_major
+from dmfp.arrays import MANY_ACTIONS, Booleans, Floats, Integers, as_action_major
 from dmfp.models.outcomes import Outcomes
 
 
@@ -86,6 +86,7 @@ class SparseTransitions:
     scale: Floats  # [draw, state, action]
     uniform: Floats | None = None  # [state, action]: a weight on every next state
     ending: Booleans | None = None  # [state, action]: has an outcome that ends the episode
+    by_action: Any = None  # of a single model: P as CSR [(action, state), next_state]
 
     single_precision = False
 
@@ -105,7 +106,17 @@ class SparseTransitions:
     @property
     def cost(self) -> float:
         """Rough nanoseconds per draw for `expect`, which steers the solver's choices."""
-        return float(sum(part.nnz + 3 * part.shape[0] for part in self.parts)) / len(self.scale)
+        per_row = 3 if self.by_action is None else 0
+        return float(sum(p.nnz + per_row * p.shape[0] for p in self.parts)) / len(self.scale)
+
+    def arranged(self) -> "SparseTransitions":
+        """One model without a prior, with a second copy of its rows that makes `expect` faster."""
+        _, states, actions = self.scale.shape
+        if actions >= MANY_ACTIONS:
+            return self
+        matrix = self.parts[0][np.arange(states * actions).reshape(states, actions).T.ravel()]
+        matrix.data *= np.repeat(self.scale[0].T.ravel(), np.diff(matrix.indptr))
+        return replace(self, by_action=matrix)
 
     def in_double_precision(self) -> "SparseTransitions":
         return self
@@ -115,6 +126,8 @@ class SparseTransitions:
 
         A batch of one serves any number of draws.
         """
+        if self.by_action is not None and len(values) == 1:
+            return (self.by_action @ values[0]).reshape(-1, *values.shape).transpose(1, 2, 0)
         sums = _product(self.parts, values).reshape(len(values), *self.scale.shape[1:])
         if self.uniform is not None:
             sums += self.uniform * values.sum(axis=-1)[:, None, None]
@@ -235,7 +248,9 @@ class OutcomePattern:
 
 def _scaled(sums: Floats, scale: Floats) -> Floats:
     # Copying first is faster than multiplying arrays of two layouts.
-    expected = as_action_major(sums)
+    expected = (
+        sums if sums.shape[-1] >= MANY_ACTIONS and sums.dtype == float else as_action_major(sums)
+    )
     expected *= scale
     return expected
 

@@ -50,6 +50,12 @@ class Bellman:
         q += self.rewards
         return q
 
+    def swept(self, values: Floats, sweeps: int) -> Floats:
+        """V after that many sweeps of value iteration."""
+        for _ in range(sweeps):
+            values = self.reducer.values(self.backup(values))
+        return values
+
     def rounding(self, values: Floats) -> float:
         """An allowance for the rounding in one backup."""
         highest, lowest = float(values.max()), float(values.min())

@@ -9,10 +9,12 @@ import numpy as np
 from dmfp.arrays import Floats
 from dmfp.solvers.accuracy import Accuracy
 from dmfp.solvers.bellman import EPSILON, Bellman, Solution, constant_part
-from dmfp.solvers.linear import CALL_COST, ChainSolver, dense_factor_cost, sweep_cost
+from dmfp.solvers.factorise import dense_factor_cost
+from dmfp.solvers.linear import CALL_COST, ChainSolver, sweep_cost
 from dmfp.solvers.reducers import Fixed
 
-UNCHECKED_SWEEPS = 8
+UNCHECKED_SWEEPS = 16
+MOST_CREEPING_SWEEPS = 200
 
 
 def discounted_fixed_point(
@@ -41,6 +43,7 @@ def discounted_fixed_point(
         sweeps += 1
         if newton is None:
             rate = (wobble / last_wobble) ** (1 / (sweeps - last_sweeps)) if wobble else 1.0
+            rate = min(rate, discount)
             needed = np.log(max(target / error, 1e-20)) / np.log(rate) if 0 < rate < 1 else np.inf
             last_sweeps, last_wobble = sweeps, wobble or np.inf
             slow = sweeps >= least_sweeps and _Newton.beats(bellman, needed)
@@ -49,14 +52,13 @@ def discounted_fixed_point(
                 bellman, last_wobble, slow = bellman.in_double_precision(), np.inf, False
                 least_sweeps = sweeps + 2
             if not slow:
-                values = updated
-                for _ in range(int(min(needed / 2, UNCHECKED_SWEEPS)) if needed < np.inf else 0):
-                    values, sweeps = bellman.reducer.values(bellman.backup(values)), sweeps + 1
+                unchecked = int(min(needed / 2, UNCHECKED_SWEEPS)) if needed < np.inf else 0
+                values, sweeps = bellman.swept(updated, unchecked), sweeps + unchecked
                 continue
             newton = _Newton(bellman)
-        values = values + newton.step(
-            bellman.reducer.slope(q, updated), change - drift, wobble, target / reach / 2
-        )
+        slope = bellman.reducer.slope(q, updated)
+        values = values + newton.step(slope, change - drift, wobble, target / reach / 2)
+        values = bellman.swept(values, newton.sweeps if wobble > 1e-12 * scale else 0)
 
 
 class _Newton:
@@ -67,8 +69,9 @@ class _Newton:
         self.linear = ChainSolver(bellman.discount, up_to_constant=bellman.conserving)
         fixed, states = isinstance(bellman.reducer, Fixed), bellman.rewards.shape[1]
         self.forcing = 0.0 if fixed else 0.1
+        self.sweeps, self._least_wobble = 0, np.inf  # of value iteration, to follow the step
         # Rough steps may spend about what a few cheap factorisations would.
-        self.allowance = 0.0 if fixed else 4 * min(dense_factor_cost(states), 700.0 * states)
+        self.allowance = 0.0 if fixed else 4 * min(dense_factor_cost(states), 1200.0 * states)
 
     def step(self, slope: Floats, change: Floats, wobble: float, enough: float) -> Floats:
         chain = self.bellman.transitions.chain(slope)
@@ -78,16 +81,27 @@ class _Newton:
         if self.allowance > 0:
             x, rest = self.linear.series(chain, change, residual, terms=1.5 * overhead / term)
             if rest is not None:
+                if self.bellman.conserving and np.ptp(rest, axis=-1).max() > 1.6 * wobble:
+                    self.allowance = 0  # the chain mixes too slowly for rough steps
                 return x + rest
         else:
             x = self.linear.solve(chain, change, residual)
+            # On a long chain a better policy may spread by one state a step. Sweeps are cheaper.
+            creeping = wobble > self._least_wobble / 2
+            most = int(MOST_CREEPING_SWEEPS / self.bellman.reducer.cost)
+            self.sweeps = min(2 * self.sweeps + 2, most) * creeping
+            self._least_wobble = min(wobble, self._least_wobble)
         self.forcing /= 3
         return x
 
     @staticmethod
     def beats(bellman: Bellman, sweeps_needed: float) -> bool:
         draws, states, actions = bellman.rewards.shape
-        steps = 1.0 if isinstance(bellman.reducer, Fixed) else 4.0
+        steps = (
+            1.0
+            if isinstance(bellman.reducer, Fixed)
+            else min(1 + sweeps_needed / 6, 3 + sweeps_needed / 20, 12)
+        )
         terms = min(sweeps_needed, 30 * np.sqrt(sweeps_needed), 1e4)
         term = sweep_cost(bellman.transitions.cost / actions, draws, states)
         solving = min(steps * dense_factor_cost(states), terms * term)
@@ -98,11 +112,11 @@ def _backup_cost(bellman: Bellman) -> float:
     """Rough nanoseconds per draw for one sweep of value iteration."""
     draws, states, actions = bellman.rewards.shape
     reducing = (1 + bellman.reducer.cost) * states * actions
-    return bellman.transitions.cost + reducing + 12 * CALL_COST / draws
+    return bellman.transitions.cost + reducing + 5 * CALL_COST / draws
 
 
 def _step_cost(bellman: Bellman) -> float:
     """The same for a Newton step, without its linear solve."""
     draws, states, actions = bellman.rewards.shape
-    chain = 4 * bellman.transitions.cost / actions + 3 * states * actions + 50 * CALL_COST / draws
+    chain = 4 * bellman.transitions.cost / actions + 3 * states * actions + 130 * CALL_COST / draws
     return _backup_cost(bellman) + chain * (3 if bellman.transitions.single_precision else 1)

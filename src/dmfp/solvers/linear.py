@@ -1,24 +1,22 @@
 """Solve (I - βP) x = b for a batch of Markov chains, by iteration or by factorisation."""
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse import csgraph
-from scipy.sparse.linalg import splu
 
 from dmfp.arrays import Floats
-from dmfp.errors import NeverEndsError
-from dmfp.models.transitions import Chain, SparseChain
+from dmfp.models.transitions import Chain
+from dmfp.solvers.factorise import (
+    banded_factor_cost,
+    dense_factor_cost,
+    factorised,
+    sparse_factor_cost,
+)
 
 CALL_COST = 2_000.0  # nanoseconds for a NumPy call on a small array
 LARGEST_FACTOR_COST = 1e11  # beyond it, a factorisation would also exhaust the memory
 FIRST_ITERATIONS = 10  # of BiCGSTAB, before it is worth asking what a factorisation costs
 SERIES_STRIDE = 3  # terms between checks
 SLOW_RATE = 0.8
-
-
-def dense_factor_cost(states: int) -> float:
-    """Rough nanoseconds for one dense LU solve."""
-    return states**3 / 40 + 12.0 * states**2
+FEW_TERMS = 60  # they cost less than any factorisation
 
 
 def iteration_cost(product_cost: float, draws: int, states: int) -> float:
@@ -42,13 +40,12 @@ class ChainSolver:
     def __init__(self, discount: float, up_to_constant: bool = False) -> None:
         self.discount = discount
         self.up_to_constant = up_to_constant
-        self._series_is_slow = self._factorise = self._surveyed = False
-        self._sparse_cost = np.inf
+        self._series_is_slow = self._factorise = False
+        self._sparse_cost: float | None = None
 
     def solve(self, chain: Chain, rhs: Floats, residual: Floats | float) -> Floats:
         """x [draw, state], aiming at a largest `residual` [draw]; the caller verifies it."""
-        draws, states = rhs.shape
-        self._factorise |= dense_factor_cost(states) < 12 * sweep_cost(chain.cost, draws, states)
+        self._factorise |= dense_factor_cost(rhs.shape[1]) < 12 * sweep_cost(chain.cost, *rhs.shape)
         if self._factorise:
             return self._factorised(chain, rhs)
         if self._series_is_slow:
@@ -73,16 +70,16 @@ class ChainSolver:
                 term = chain.expect(term)
                 term *= self.discount
             if self.up_to_constant:
-                term -= term.mean(axis=-1, keepdims=True)
+                term -= term.sum(axis=-1, keepdims=True) / term.shape[-1]
             sizes, taken = np.abs(term).max(axis=-1), taken + SERIES_STRIDE
             if (sizes <= residual).all():
                 return x + term, None
             previous, size = size, sizes.max()
-            if (
-                (not size < SLOW_RATE**SERIES_STRIDE * previous)
-                if terms is None
-                else taken >= terms
-            ):
+            if terms is None:
+                rate = (size / previous) ** (1 / SERIES_STRIDE)
+                if not (rate < SLOW_RATE or size * rate**FEW_TERMS < np.min(residual)):
+                    return x, term
+            elif taken >= terms:
                 return x, term
 
     def _iterated(self, chain: Chain, rhs: Floats, residual: Floats | float) -> Floats:
@@ -91,34 +88,24 @@ class ChainSolver:
             dense_factor_cost(rhs.shape[1]),
         )
         iteration = _BiCGStab(chain, self.discount, rhs, self.up_to_constant)
-        if iteration.run(min(FIRST_ITERATIONS, dense_cost / step_cost), residual):
-            return iteration.best
-        cost = min(dense_cost, self._survey(chain))
-        done = iteration.run(min(cost, LARGEST_FACTOR_COST) / step_cost, residual)
-        if done or cost > LARGEST_FACTOR_COST:
+        if self._sparse_cost is None:
+            cost = banded_factor_cost(chain)
+            if np.isinf(cost):
+                if iteration.run(min(FIRST_ITERATIONS, dense_cost / step_cost), residual):
+                    return iteration.best
+                cost = sparse_factor_cost(chain)
+            self._sparse_cost = cost
+        cost = min(dense_cost, self._sparse_cost)
+        affordable = min(cost, LARGEST_FACTOR_COST) / step_cost
+        hopeful = affordable > 4 * FIRST_ITERATIONS
+        if (hopeful and iteration.run(affordable, residual)) or cost > LARGEST_FACTOR_COST:
             return iteration.best
         self._factorise = True
         return self._factorised(chain, rhs)
 
     def _factorised(self, chain: Chain, rhs: Floats) -> Floats:
-        states = rhs.shape[1]
-        try:
-            if isinstance(chain, SparseChain) and self._sparse_cost < dense_factor_cost(states):
-                return _sparse_solve(chain, self.discount, rhs)
-            matrix = chain.probabilities()
-            matrix *= -self.discount
-            matrix[:, np.arange(states), np.arange(states)] += 1
-            return np.linalg.solve(matrix, rhs[..., None])[..., 0]
-        except (np.linalg.LinAlgError, RuntimeError):  # each library's word for "singular"
-            raise NeverEndsError(
-                "the chance of ending is lost in rounding, so with a discount of 1 there is no "
-                "value; use a discount below 1, or a horizon"
-            ) from None
-
-    def _survey(self, chain: Chain) -> float:
-        if not self._surveyed and isinstance(chain, SparseChain):
-            self._sparse_cost, self._surveyed = _sparse_factor_cost(chain), True
-        return self._sparse_cost
+        densely = self._sparse_cost is None or dense_factor_cost(rhs.shape[1]) <= self._sparse_cost
+        return factorised(chain, self.discount, rhs, densely)
 
 
 class _BiCGStab:
@@ -162,31 +149,3 @@ class _BiCGStab:
             carry = (self.overlap / previous)[:, None] * step / damping
             self.direction = self.residual + carry * (self.direction - damping * turned)
         return not unfinished.any()
-
-
-def _sparse_factor_cost(chain: SparseChain) -> float:
-    """Rough nanoseconds for one sparse LU solve, from the envelope of the first draw's matrix."""
-    states = chain.parts[0].shape[0] // chain.draws
-    edges = np.concatenate([part[:states].nonzero() for part in chain.parts], axis=1)
-    # A few states that all others reach fill in nothing when eliminated last.
-    degree = np.bincount(edges.ravel(), minlength=states)
-    hub = degree > 20 + 4 * degree.mean()
-    edges = edges[:, ~hub[edges].any(axis=0)]
-    matrix = sparse.csr_array((np.ones(edges.shape[1]), tuple(edges)), shape=(states, states))
-    rank = np.argsort(csgraph.reverse_cuthill_mckee(matrix))[edges]
-    width = np.zeros(states)
-    np.maximum.at(width, rank.max(axis=0), np.ptp(rank, axis=0).astype(float))
-    return float(np.sum(500 + (width + hub.sum()) ** 2 / 4))
-
-
-def _sparse_solve(chain: SparseChain, discount: float, rhs: Floats) -> Floats:
-    # Factorising the transpose needs no conversion, and its dominant columns need no pivoting.
-    matrix = (sparse.eye_array(rhs.size) - discount * sum(chain.parts)).tocsr()
-    factors = splu(matrix.T, diag_pivot_thresh=0.0, relax=1, panel_size=1)
-    x: Floats = factors.solve(rhs.ravel(), trans="T").reshape(rhs.shape)
-    if chain.uniform is None:
-        return x
-    # The prior's part has rank one: Sherman and Morrison.
-    reach = factors.solve(discount * chain.uniform.ravel(), trans="T").reshape(rhs.shape)
-    gain = (chain.landing * x).sum(axis=-1) / (1 - (chain.landing * reach).sum(axis=-1))
-    return np.asarray(x + reach * gain[:, None])

@@ -70,7 +70,7 @@ class Solver:
     def _future(self) -> Floats:
         return self.solution.q - self.bellman.rewards
 
-    @property
+    @cached_property
     def bellman(self) -> Bellman:
         return Bellman.of(self.mdp, self.discount, self.reducer)
 
@@ -87,13 +87,15 @@ class Solver:
     def _run(
         self, bellman: Bellman, guess: Floats | float, start: Floats | None, accuracy: Accuracy
     ) -> Solution:
+        once = bellman.transitions is self.mdp.transitions
         if self.horizon == 0:
             return Solution(np.zeros(bellman.rewards.shape), np.zeros(bellman.rewards.shape[:2]), 0)
         if self.horizon is not None:
             steps = range(self.horizon, self.horizon + 1)
             return next(iterate(bellman, steps, tolerance=accuracy.tolerance))
         if self.discount < 1:
-            least_sweeps = ACYCLIC_SWEEPS if self._acyclic else 2
+            # For a model solved only once, the check for cycles would cost more than it saves.
+            least_sweeps = ACYCLIC_SWEEPS if not once and self._acyclic else 2
             return discounted_fixed_point(bellman, guess, accuracy, least_sweeps)
         if self._acyclic:
             last, solution = iterate(bellman, range(ACYCLIC_SWEEPS, ACYCLIC_SWEEPS + 2), guess)
