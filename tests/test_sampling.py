@@ -164,7 +164,7 @@ def test_a_belief_without_doubt_gives_the_known_values(seed, horizon, fixed, tem
 
 
 def test_streamed_statistics_are_those_of_the_draws(rng):
-    result = posterior(isotropic_belief(60, 3, rng), discount=0.9, draws=700, keep_draws=True)
+    result = posterior(isotropic_belief(100, 3, rng), discount=0.9, draws=700, keep_draws=True)
     q = result.q_draws.values
     assert_allclose(result.q_mean, q.mean(0))
     assert_allclose(result.q_var, q.var(0, ddof=1))
@@ -177,7 +177,7 @@ def test_streamed_statistics_are_those_of_the_draws(rng):
 
 
 def test_threads_and_shards_change_no_byte(rng):
-    belief = isotropic_belief(150, 3, rng)
+    belief = isotropic_belief(300, 3, rng)
     one, three = (posterior(belief, discount=0.9, draws=200, threads=n) for n in (1, 3))
     xr.testing.assert_identical(one, three)
     experiment = value_experiment(belief, Objective(0.9), 200, seed=0)

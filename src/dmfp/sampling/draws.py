@@ -20,8 +20,8 @@ from dmfp.models.transitions import (
 )
 from dmfp.sampling.variates import Gammas, broken_sticks, exponentials, log_gammas, sticks_needed
 
-BLOCK_BYTES = 1 << 22  # of transition weights: enough to hide Python, small enough for the cache
-BLOCK_PAIRS = 1 << 16
+BLOCK_BYTES = 1 << 24  # of transition weights; in smaller blocks, threads wait on Python's lock
+BLOCK_PAIRS = 1 << 18
 LARGEST_DRAW = 1 << 29  # transition weights in one MDP
 # Above this α₀, the chance that a whole row of gamma variates underflows is below 1e-30.
 SAFE_CONCENTRATION = 0.1

@@ -7,7 +7,8 @@ from scipy.special import entr
 
 from dmfp.arrays import Floats
 
-CHUNK = 1 << 16  # variates; the passes over one chunk stay in the core's own cache
+CHUNK = 1 << 18  # variates: few enough for the cache, and enough that threads seldom meet
+FEW_VARIATES = 1 << 12
 CELLS = 1 << 16
 LONG_ROW = 16
 # Just under 2⁻³², so that no uniform rounds up to 1.
@@ -81,7 +82,7 @@ class Gammas:
         """[draw, α]."""
         width = len(self.alpha)
         # Single precision would round the narrow spread of a huge α.
-        if draws * width < CHUNK // 16 or self.small.mean() > 0.3 or self.mode.max() > 1e6:
+        if draws * width < FEW_VARIATES or self.small.mean() > 0.3 or self.mode.max() > 1e6:
             return rng.standard_gamma(self.alpha, (draws, width))
         variates, rows = np.empty((draws, width)), max(1, CHUNK // width)
         for row in range(0, draws, rows):
