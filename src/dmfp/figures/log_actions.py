@@ -25,7 +25,7 @@ def draw(posterior: xr.Dataset, policies: xr.Dataset) -> Figure:
         part = data.isel(state=_busiest(data["visits"].values.sum(axis=-1) * (choices + 1e-9)))
         name = f"the {BUSIEST} busiest of {states:,} states"
     sampled = "prob_optimal" in data
-    overview = sampled and part is not data and choices.any()
+    overview = sampled and part is not data and bool(choices.any())
     height = 1.4 + ROW_HEIGHT * np.clip(part.sizes["state"], 7, MOST_ROWS * 0.7)
     figure, axes = panels(1, 1 + overview, height, width_ratios=[2, 1][: 1 + overview])
     _grid(axes[0], part, sampled)

@@ -97,7 +97,7 @@ def _advice(posterior: xr.Dataset, policies: xr.Dataset) -> Iterator[str]:
         where = states[best == action].tolist()
         many = f"{_count(len(where), 'state')}, the first being {shown(where[0])}"
         yield f"  {shown(label)} in {many if len(where) > 4 else listed(where)}"
-    if rest := len(best) - uses[common].sum():
+    if rest := len(best) - int(uses[common].sum()):
         yield f"  other actions in {_count(rest, 'state')}"
     gain = policies["gain_quantile"].sel(policy="recommended", quantile=0.05)
     if changed.any() and gain <= 0:

@@ -69,8 +69,8 @@ def _sparse_solve(chain: SparseChain, discount: float, rhs: Floats) -> Floats:
     below, above = _band(target - origin)
     if below + above <= WIDEST_BAND:
         places = (above + origin - target) * rhs.size + target
-        diagonals = np.bincount(places, -discount * chance, (below + above + 1) * rhs.size)
-        diagonals = diagonals.reshape(-1, rhs.size).astype(float, copy=False)
+        sums = np.bincount(places, -discount * chance, (below + above + 1) * rhs.size)
+        diagonals = sums.reshape(-1, rhs.size).astype(float, copy=False)
         diagonals[above] += 1
         solved = solve_banded((below, above), diagonals, columns, check_finite=False)
     else:

@@ -102,7 +102,7 @@ def integrate_maximum(
 def _cut(low: Floats, high: Floats, places: Floats) -> Floats:
     """The knot well inside each panel that is nearest its middle, or else the middle."""
     middle = (low + high) / 2
-    offsets = places.reshape(len(places), np.prod(places.shape[1:])) - middle
+    offsets = places.reshape(len(places), int(np.prod(places.shape[1:]))) - middle
     nearest = np.take_along_axis(offsets, np.abs(offsets).argmin(axis=-1)[:, None], axis=-1)
     return np.asarray(middle + np.where(np.abs(nearest) < 0.45 * (high - low), nearest, 0))[:, 0]
 
