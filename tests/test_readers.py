@@ -65,6 +65,7 @@ SAVED_OTHERWISE = {
     "thousands commas": CLEAN.replace("1200.25", '"1,200.25"'),
     "typographic minus": CLEAN.replace("-3", "−3"),
     "Windows": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "Russian": EUROPEAN.replace(";0\n", ";ЛОЖЬ\n").replace(";1\n", ";ИСТИНА\n"),
     "old Mac": CLEAN.replace("\n", "\r"),
     "titles": 'sep=,\nThe "state, action and reward log\n\n,,\n' + CLEAN,
     "empty rows": CLEAN.replace("\nhigh", "\n\n  \n,,,,\nhigh") + ",,\n",
@@ -153,6 +154,49 @@ def test_a_mark_that_could_part_thousands_needs_the_setting(saved, cell, values)
     with pytest.raises(dmfp.InputError, match=r"line 3: .*decimal"):
         read_log(path)
     assert tuple(read_log(path, decimal=mark).log.reward[1] for mark in ".,") == values
+
+
+def with_rewards(cells, separator):
+    rows = [HEADER.split(","), *(["s", "a", f'"{cell}"', "s", "0"] for cell in cells)]
+    return "\n".join(map(separator.join, rows))
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (
+            ["$1,200.50", "-$3.00", "($4.00)", " $ (5.00)", " $ -   ", "7"],
+            [1200.5, -3, -4, -5, 0, 7],
+        ),
+        (
+            ["1.200,50 €", "-3,00\u00a0€", "-   4,00 € ", " -   € ", "(5 €)"],
+            [1200.5, -3, -4, 0, -5],
+        ),
+        (["5%", "-12,5 %", "(50%)"], [0.05, -0.125, -0.5]),
+        (["(2.25)", "3.5-", "1e-3"], [-2.25, -3.5, 0.001]),
+        (["1.125", "950"], [1.125, 950]),
+        (["1.200", "950.000"], [1.2, 950]),
+    ],
+)
+def test_numbers_in_a_spreadsheet_format(saved, cells, values):
+    assert read_log(saved(with_rewards(cells, "\t"))).log.reward.tolist() == values
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        (["$5", "€7"], "line 3: .*line 2 holds '\\$5'"),
+        (["5%", "7"], "line 3: .*each number with %"),
+        (["$5", "-"], "line 3: .*plain"),
+        (["$5", "(-3)"], "line 3: .*plain"),
+        (["$5", "$"], "line 3: .*plain"),
+        (["2.500 €", "1.200 €"], "line 2: .*thousands or decimals"),
+        (["950", "1.200"], "line 3: .*thousands or decimals"),
+    ],
+)
+def test_formats_that_leave_a_number_in_doubt(saved, cells, message):
+    with pytest.raises(dmfp.InputError, match=message):
+        read_log(saved(with_rewards(cells, "\t")))
 
 
 def test_columns_can_be_chosen_and_turned_off(saved):

@@ -91,8 +91,8 @@ def read_table(
     except LookupError:
         raise InputError(f"encoding is {encoding!r}; use a name such as cp1252 or utf-16") from None
     layout = Layout.find(TextFile(Path(source).expanduser(), encoding), form, columns or {})
-    # Semicolons come from the countries where 1.234 is a thousand and more.
-    if decimal == "." or (decimal is None and layout.separator != ";"):
+    # Semicolons, and some tabs, come from the countries where 1.234 is a thousand and more.
+    if decimal == "." or (decimal is None and layout.separator not in ";\t"):
         with suppress(pa.ArrowInvalid):  # most numbers are plain, and need not be kept as text
             return _from_file(layout, decimal, pa.float64())
     return _from_file(layout, decimal, pa.string())
