@@ -282,6 +282,22 @@ def test_the_logged_policy_is_worth_the_mean_return_in_any_order(runs, numbered,
     assert value == pytest.approx(frame.reward.sum() / len(runs), abs=1e-8)
 
 
+@pytest.mark.parametrize(
+    ("rows", "value", "note"),
+    [
+        ("1,a,x,1,b,0 2,a,x,2,,1 1,b,x,3,,1 1,b,x,3,,1 2,b,x,3,,1", 3, "split at each end"),
+        ("1,a,x,1,b,0 1,b,x,3,z,1 1,z,x,0,z,1 1,z,x,0,z,1", 4, None),
+        ("1,a,x,1,b,0 1,a,x,1,b,0 1,b,x,3,,1 1,b,x,3,,1", 4, "its own label"),
+    ],
+    ids=["reused labels", "padded", "sorted"],
+)
+def test_an_episode_label_that_ends_more_than_once(saved, rows, value, note):
+    belief = dmfp.Belief.from_log(saved("\n".join([f"episode,{HEADER}", *rows.split()])))
+    result = dmfp.compare(belief, {"logged": "logged"}, discount=1, draws=2)
+    assert result.plugin.item() == pytest.approx(value)
+    assert [note in text for text in belief.evidence.assumptions["notes"]] == [True] * bool(note)
+
+
 def test_limits_are_stated(saved, monkeypatch):
     for module, limit in [(table, "MOST_ROWS"), (labels, "MOST_STATES"), (labels, "MOST_PAIRS")]:
         with monkeypatch.context() as patch:

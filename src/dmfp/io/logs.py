@@ -44,8 +44,10 @@ def read_log(
     ends = np.zeros(len(table), bool) if done is None else done
     steps = read_steps(table, ends, None if dead_ends else UNNAMED_NEXT)
     episode = _episodes(table) if "episode" in table else None
-    if episode is None and count is None:
+    if count is None and episode is None:
         episode = _episodes_between(steps, stops)
+    elif count is None and episode is not None:
+        episode = _parted_at_ends(episode, steps, ends, stops, table)
     log = Log(**vars(steps), reward=reward, done=done, count=count, episode=episode)
     if "episode" in table and count is None:
         log = _with_starts_first(log, table)
@@ -93,6 +95,32 @@ def _episodes_between(steps: Steps, stops: Booleans) -> Integers | None:
     if not (stops.any() and follows.all()):
         return None
     return np.cumsum(stops, dtype=np.int32) - stops
+
+
+def _parted_at_ends(
+    episode: Integers, steps: Steps, ends: Booleans, stops: Booleans, table: Table
+) -> Integers:
+    """A label may hold several episodes: a patient returns, or joined files each count from 1."""
+    if np.bincount(episode[ends]).max(initial=0) < 2:
+        return episode
+    order = np.argsort(episode, kind="stable")
+    state, following, ended = steps.state[order], steps.next_state[order], ends[order]
+    follows = following[:-1] == state[1:]
+    # Logs of fixed length repeat the last state after the end, and that starts nothing.
+    padding = follows & ended[:-1] & ended[1:] & (following[1:] == state[1:])
+    new_label = np.diff(episode[order]) > 0
+    starts = new_label | (stops[order][:-1] & ~padding)
+    if not (follows | starts).all():
+        table.notes.append(
+            "some episode labels end more than once, in rows that do not follow on, and only one "
+            "start of each was counted; give each episode its own label"
+        )
+        return episode
+    if (starts > new_label).any():
+        table.notes.append("some episode labels end more than once, and were split at each end")
+    parted = np.zeros_like(episode)
+    parted[order[1:]] = np.cumsum(starts)
+    return parted
 
 
 def _with_starts_first(log: Log, table: Table) -> Log:
