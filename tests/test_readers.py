@@ -66,6 +66,7 @@ SAVED_OTHERWISE = {
     "typographic minus": CLEAN.replace("-3", "−3"),
     "Windows": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "Russian": EUROPEAN.replace(";0\n", ";ЛОЖЬ\n").replace(";1\n", ";ИСТИНА\n"),
+    "time steps": with_header("state_t,action_t,reward_t,state_t+1,is_terminated"),
     "old Mac": CLEAN.replace("\n", "\r"),
     "titles": 'sep=,\nThe "state, action and reward log\n\n,,\n' + CLEAN,
     "empty rows": CLEAN.replace("\nhigh", "\n\n  \n,,,,\nhigh") + ",,\n",
@@ -121,6 +122,7 @@ FAULTS = [
     ("title\n" + with_header("state,action,cost,next_state,done"), "line 2: no reward column"),
     ("ward;drug;gain;then\n1;2;3;4\n", "no state column among 'ward', 'drug'"),
     (with_header("state,action,reward,next_state,count").replace(",1\n", ",-1\n"), "line 3.*count"),
+    (with_header("s_t-1,a,r,s_t,done"), "no next_state column"),
     (HEADER, "no rows"),
     ("", "is empty"),
     (CLEAN + "x" * 2**21, "line 5: longer than the limit"),
@@ -207,6 +209,13 @@ def test_columns_can_be_chosen_and_turned_off(saved):
     for columns, message in [({"done": "end"}, "'end' as the done"), ({"ward": "state"}, "roles")]:
         with pytest.raises(dmfp.InputError, match=message):
             read_log(saved(CLEAN), columns=columns)
+
+
+def test_an_unused_column_that_may_mark_the_ends_is_noted(saved):
+    path = saved(CLEAN.replace("done", "Finished"))
+    assert "(done=Finished)" in read_log(path).facts["notes"][0]
+    for chosen in ("Finished", None):
+        assert not read_log(path, columns={"done": chosen}).facts["notes"]
 
 
 def test_labels_stay_as_typed(saved):

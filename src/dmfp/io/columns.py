@@ -13,22 +13,23 @@ from dmfp.errors import InputError
 NAMES = {
     "state": (
         "state",
-        "s st states stateid currentstate fromstate statefrom idstatefrom from obs observation "
-        "observations",
+        "s st statet states stateid currentstate fromstate statefrom idstatefrom from obs "
+        "observation observations",
     ),
-    "action": ("action", "a at act actions actionid idaction"),
-    "reward": ("reward", "r rt rew rewards payoff"),
+    "action": ("action", "a at actiont act actions actionid idaction"),
+    "reward": ("reward", "r rt rewardt rew rewards payoff"),
     "next_state": (
         "nextstate",
         "nextstates nextstateid statenext newstate tostate stateto idstateto to nexts snext "
-        "sprime stateprime sp s2 st1 nextobs obsnext newobs nextobservation nextobservations",
+        "sprime stateprime sp s2 st1 statet1 nextobs obsnext newobs nextobservation "
+        "nextobservations",
     ),
     "done": (
-        "terminated",
+        "terminated isterminated",
         "done",
-        "dones isdone terminal terminals isterminal termination terminations",
+        "dones isdone episodedone terminal terminals isterminal termination terminations",
     ),
-    "truncated": ("truncated", "truncation truncations timeout timeouts"),
+    "truncated": ("truncated", "istruncated truncation truncations timeout timeouts"),
     "count": ("count", "counts"),
     "episode": ("episode", "episodes episodeid ep trajectory trajectoryid traj trajid"),
     "probability": ("probability", "p prob probs probabilities"),
@@ -42,7 +43,7 @@ def name_key(name: str) -> str:
     """A column's name without case, spacing, punctuation or a unit in brackets."""
     name = unicodedata.normalize("NFKC", name).casefold().strip()
     name = re.sub(r"(?<=\w)['’′]$", "prime", re.sub(r"(?<=\w) +[(\[].*[)\]]$", "", name))
-    return re.sub(r"[\W_]", "", name)
+    return re.sub(r"[\W_]", "", re.sub(r"(?<=t) *[-−] *1", "before", name))  # s_t-1 is not s_t+1
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Read a log of transitions."""
 
+import re
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -8,7 +9,7 @@ import pandas as pd
 
 from dmfp.arrays import Booleans, Floats, Integers
 from dmfp.io.cells import flags, numbers
-from dmfp.io.columns import Chosen, Form, name_key
+from dmfp.io.columns import Chosen, Form, name_key, shown
 from dmfp.io.labels import Steps, filled_labels, read_steps
 from dmfp.io.table import Source, Table, read_table
 from dmfp.models.log import Log
@@ -17,6 +18,8 @@ LOG = Form(
     "log", ("state", "action", "reward", "next_state"), ("done", "truncated", "count", "episode")
 )
 ROW_FIELDS = ("state", "action", "reward", "next_state", "done", "count", "episode")
+# Too unsure to take as `done`: they may as well mark the end of a recording.
+MAY_END = re.compile("(is|episode)?(done|end|ended|finished|final|last|terminal|gameover)(flag)?")
 UNNAMED_NEXT = (
     "name the next state or mark the row done, or else set dead_ends to terminal if the process "
     "ends in such rows, or to unknown if the recording was cut off"
@@ -52,9 +55,17 @@ def read_log(
     if "episode" in table and count is None:
         log = _with_starts_first(log, table)
     used = table.places.values()
+    ignored = [name for i, name in enumerate(table.header) if name and i not in used]
+    if done is None and "done" not in (columns or {}):
+        table.notes.extend(
+            f"column {shown(name)} was not used; if it marks where the process ends, name it with "
+            f"the setting columns (done={name})"
+            for name in ignored
+            if MAY_END.fullmatch(name_key(name))
+        )
     facts = {
         "columns": {role: table.header[place] for role, place in table.places.items()},
-        "ignored_columns": [name for i, name in enumerate(table.header) if name and i not in used],
+        "ignored_columns": ignored,
         "notes": table.notes,
     }
     return Reading(log, facts)
