@@ -67,6 +67,9 @@ SAVED_OTHERWISE = {
     "Windows": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "Russian": EUROPEAN.replace(";0\n", ";ЛОЖЬ\n").replace(";1\n", ";ИСТИНА\n"),
     "time steps": with_header("state_t,action_t,reward_t,state_t+1,is_terminated"),
+    "R's write.table": '"state" "action" "reward" "next_state" "done" "note"\n'
+    '"1" "low" "wait" 0.5 "high" FALSE ""\n"2" "high" "sell" 1200.25 "low" TRUE ""\n'
+    '"3" "low" "sell" -3 "low" FALSE ""\n',
     "old Mac": CLEAN.replace("\n", "\r"),
     "titles": 'sep=,\nThe "state, action and reward log\n\n,,\n' + CLEAN,
     "empty rows": CLEAN.replace("\nhigh", "\n\n  \n,,,,\nhigh") + ",,\n",

@@ -131,6 +131,8 @@ class Layout:
             top = list(enumerate(islice(file.lines(), HEADER_WITHIN), 1))
             tries = ((n, _header_cells(line, mark)) for n, line in top for mark in SEPARATORS[:-1])
             number, header = max(tries, key=lambda attempt: len(attempt[1]))
+        if _has_row_names(next(islice(file.lines(), number, None), ""), separator, len(header)):
+            header = ["", *header]
         places = form.places(header, chosen, f"{file.path}, line {number}")
         return cls(file, separator, number, header, places)
 
@@ -240,6 +242,13 @@ class Layout:
             f"{self.file.path}, line {line}: a quote opens a cell that runs on over later rows; "
             "close the quote, or remove it"
         )
+
+
+def _has_row_names(first_row: str, separator: str, named: int) -> bool:
+    """R's write.table starts each row with its number, in quotes, and gives that no header."""
+    row = first_row.rstrip("\r\n")
+    numbered = re.match(rf'"\d+"{re.escape(separator)}', row) and not row.endswith(separator)
+    return bool(numbered) and len(next(csv.reader([row], delimiter=separator))) == named + 1
 
 
 def _header_cells(line: str, separator: str) -> list[str]:
