@@ -221,6 +221,13 @@ def test_an_unused_column_that_may_mark_the_ends_is_noted(saved):
         assert not read_log(path, columns={"done": chosen}).facts["notes"]
 
 
+def test_labels_that_look_alike_are_noted(saved):
+    rows = ["(0, 1);x;1;(0,1)", "at risk;x;1;at  risk", "Low;x;1;low", "Up;x;1;up"]
+    path = saved("\n".join(["state;action;reward;next_state", *rows]))
+    (note,) = read_log(path).facts["notes"]
+    assert all(words in note for words in ("'(0,1)'", "'at  risk'", "'Low' and 'low'", "1 more"))
+
+
 def test_labels_stay_as_typed(saved):
     belief = dmfp.Belief.from_log(saved("state,action,reward,next_state\n01,None,1,1\n1,NA,0,01\n"))
     assert belief.space.states.tolist() == ["01", "1"]

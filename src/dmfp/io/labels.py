@@ -126,12 +126,16 @@ def natural_order(texts: Iterable[str]) -> list[str]:
 
 def _note_lookalikes(table: Table, kind: str, labels: list[Any]) -> None:
     seen: dict[Any, str] = {}
+    pairs = []
     for text in map(str, labels):
         plain = without_point_zero(unicodedata.normalize("NFKC", text).casefold())
+        plain = re.sub(r"\s+", " ", plain).replace(", ", ",")
         first = seen.setdefault(re.sub(r"^0+(?=\d)|(?<=\w\w)\.$", "", plain), text)
         if first != text:
-            table.notes.append(f"{shown(first)} and {shown(text)} were read as different {kind}")
-            return
+            pairs.append(f"{shown(first)} and {shown(text)}")
+    if pairs:
+        more = f", as were {len(pairs) - 3:,} more such pairs" * (len(pairs) > 3)
+        table.notes.append(f"{', '.join(pairs[:3])} were read as different {kind}{more}")
 
 
 def _require_few_labels(table: Table) -> None:
