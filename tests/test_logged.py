@@ -217,3 +217,8 @@ def test_halves_share_out_counts_and_a_single_episode(rng):
     assert split == "rows"
     assert (first.count + second.count).tolist() == [4000, 1000.5]
     assert_within_errors(first.count, [2000, 500.25], np.sqrt([1000, 250]))
+
+
+def test_a_log_that_only_stays_and_pays_nothing_is_worth_nothing():
+    belief = belief_from_log(log_of("a x 0 a, a y 0 a", done=False))
+    assert dmfp.posterior(belief, discount=0.9, draws=2).v_mean.item() == 0

@@ -126,6 +126,7 @@ FAULTS = [
     ("ward;drug;gain;then\n1;2;3;4\n", "no state column among 'ward', 'drug'"),
     (with_header("state,action,reward,next_state,count").replace(",1\n", ",-1\n"), "line 3.*count"),
     (with_header("s_t-1,a,r,s_t,done"), "no next_state column"),
+    (CLEAN.replace("-3", "-1e308"), "line 4: column 'reward' .*limit"),
     (HEADER, "no rows"),
     ("", "is empty"),
     (CLEAN + "x" * 2**21, "line 5: longer than the limit"),

@@ -17,6 +17,7 @@ from dmfp.models.log import Log
 LOG = Form(
     "log", ("state", "action", "reward", "next_state"), ("done", "truncated", "count", "episode")
 )
+LARGEST_REWARD = 1e60  # fourth moments of the values must stay finite
 ROW_FIELDS = ("state", "action", "reward", "next_state", "done", "count", "episode")
 # Too unsure to take as `done`: they may as well mark the end of a recording.
 MAY_END = re.compile("(is|episode)?(done|end|ended|finished|final|last|terminal|gameover)(flag)?")
@@ -42,6 +43,11 @@ def read_log(
     """With `dead_ends` set, an empty next state is one more dead end."""
     table = read_table(source, LOG, columns, decimal, encoding)
     reward = numbers(table, "reward")
+    table.refuse(
+        np.abs(reward) > LARGEST_REWARD,
+        "reward",
+        f"the limit is ±{LARGEST_REWARD:g}, so use a larger unit, or a smaller penalty",
+    )
     count = _counts(table) if "count" in table else None
     done, stops = _endings(table)
     ends = np.zeros(len(table), bool) if done is None else done

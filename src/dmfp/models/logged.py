@@ -49,7 +49,8 @@ def belief_from_log(log: Log, *, dead_ends: str | None = None, prior: Prior = No
             'or to "unknown" if the recording was cut off'
         )
     terminal = rows.dead_ends & (dead_ends == "terminal")
-    if (log.done is None or dead_ends == "terminal") and not _alpha(prior, 1):
+    acts = (rows.left > 0) & ~rows.absorbing  # if none does, the log is worth 0, not empty
+    if (log.done is None or dead_ends == "terminal") and not _alpha(prior, 1) and acts.any():
         terminal |= rows.absorbing
     return belief_from_rows(log, terminal, prior, rows, must_end=_stranded(rows, terminal))
 
