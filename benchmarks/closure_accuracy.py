@@ -7,7 +7,7 @@ ICU-Sepsis joins "causes" when DMFP_DATA names a folder with the icu-sepsis pack
 
 import argparse
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
@@ -26,7 +26,7 @@ from dmfp.studies.accuracy import Reference
 from dmfp.studies.common import rng_for, seed_for
 
 SEED = 0
-INSTANCES = 5  # beliefs in each row that is learned from data
+INSTANCES = 10  # beliefs in each row that is learned from data
 ERRORS = ["mean_error", "sd_error"]
 
 
@@ -42,7 +42,7 @@ def with_se(errors: xr.Dataset) -> list[str]:
     return [f"{errors[name]:.3f} ± {errors[f'{name}_se']:.3f}" for name in ERRORS]
 
 
-def instances(name: str, beliefs: Iterator[Belief], discount: float, draws: int) -> None:
+def instances(name: str, beliefs: Iterable[Belief], discount: float, draws: int) -> None:
     """The median and the worst error over beliefs, and how many had no solution."""
     references = [
         Reference(belief, discount, draws, seed_for(SEED, name, number))
@@ -73,8 +73,10 @@ def targets() -> None:
     ]:
         name = "{}×{}, branching {}, noise {}".format(*shape, noise)
         rngs = [rng_for(SEED, name, number) for number in range(INSTANCES)]
-        beliefs = (learned_belief(garnet(*shape, r), 20, r, reward_noise=noise) for r in rngs)
+        beliefs = [learned_belief(garnet(*shape, r), 20, r, reward_noise=noise) for r in rngs]
         instances(name, beliefs, discount, 20_000)
+        if noise:
+            instances("with known transitions", map(with_known_rows, beliefs), discount, 20_000)
 
 
 def limits() -> None:
@@ -133,11 +135,14 @@ def gains(q: np.ndarray) -> list[float]:
     return [each.max(axis=-1).mean() - each.mean(axis=0).max() for each in (q, normal)]
 
 
+def with_known_rows(belief: Belief) -> Belief:
+    return replace(belief, counts=replace(belief.counts, weight=1e12 * belief.counts.weight))
+
+
 def with_normal_noise(belief: Belief, values: np.ndarray, discount: float) -> Belief:
     """Known transitions, with their noise moved to the rewards, at the same variance."""
-    counts = replace(belief.counts, weight=1e12 * belief.counts.weight)
     sd = np.sqrt(belief.step_variance(values, discount)) * belief.space.live
-    return replace(belief, counts=counts, reward_sd=sd)
+    return replace(with_known_rows(belief), reward_sd=sd)
 
 
 def icu_sepsis(folder: Path) -> MDP:

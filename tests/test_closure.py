@@ -14,6 +14,7 @@ from dmfp.models.learned import isotropic_belief, learned_belief
 from dmfp.sampling.values import value_experiment
 from dmfp.solvers.objective import Objective
 from dmfp.studies.accuracy import Reference
+from dmfp.studies.common import rng_for
 from dmfp.theory import closure as theory
 
 
@@ -167,6 +168,14 @@ def test_a_runaway_is_an_error(rng):
     belief = learned_belief(grid(5), 3, rng, reward_noise=0)
     with pytest.raises(dmfp.ConvergenceError, match='use method="sampling"'):
         dmfp.posterior(belief, discount=1, method="closure")
+
+
+def test_a_solution_that_its_own_correction_swamps_is_an_error():
+    # A known case: without the check, its sd is some 70 times the sampled one.
+    rng = rng_for(0, "7×7 grid, 20 visits, noise 0", 1)
+    belief = learned_belief(grid(7), 20, rng, reward_noise=0)
+    with pytest.raises(dmfp.ConvergenceError, match="switch actions together"):
+        dmfp.posterior(belief, discount=0.999, method="closure")
 
 
 def test_too_many_states_are_refused(rng):

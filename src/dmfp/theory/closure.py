@@ -25,6 +25,7 @@ TOLERANCE = 1e-4  # in standard deviations; a hundredth of the closure's own err
 MOST_STEPS = 300
 PATIENCE = 20  # steps
 LEAST_DAMPING = 0.1
+MOST_COUPLING = 4  # times the variance without it; beyond, the sd was always 30% off or more
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +56,14 @@ class Settled:
             *map(response.onward, (green, coupled)), strict=True
         ):
             onward[pairs] = _corrected(np.vecdot(rows, weighted), rows**2 @ choice.noise)
-        v_var = _corrected(np.vecdot(green, coupled), np.vecdot(green, independent))
+        leading = np.vecdot(green, independent)
+        v_var = _corrected(np.vecdot(green, coupled), leading)
+        if v_var.sum() > MOST_COUPLING * leading.sum():
+            raise ConvergenceError(
+                "the closure's series does not converge: its correction for states that switch "
+                f"actions together multiplies the variance by {v_var.sum() / leading.sum():.2g}. "
+                'Loops of nearly tied actions do this; use method="sampling"'
+            )
 
         # A maximum cuts off a long lower tail, and then ζ follows ξ less closely than π says.
         linear = (policy**2 * offer.local).sum(axis=-1)
