@@ -229,6 +229,12 @@ def test_labels_that_look_alike_are_noted(saved):
     assert all(words in note for words in ("'(0,1)'", "'at  risk'", "'Low' and 'low'", "1 more"))
 
 
+@pytest.mark.parametrize("setting", [{"columns": ["state"]}, {"encoding": None}])
+def test_a_setting_of_the_wrong_type_is_named(saved, setting):
+    with pytest.raises(dmfp.InputError, match=f"^{next(iter(setting))} "):
+        read_log(saved(CLEAN), **setting)
+
+
 def test_labels_stay_as_typed(saved):
     belief = dmfp.Belief.from_log(saved("state,action,reward,next_state\n01,None,1,1\n1,NA,0,01\n"))
     assert belief.space.states.tolist() == ["01", "1"]

@@ -59,6 +59,8 @@ class Form:
         return self.required + self.optional
 
     def check(self, chosen: Chosen) -> None:
+        if not isinstance(chosen, Mapping):
+            raise InputError('columns must map roles to names, such as {"state": "ward"}')
         for role, name in chosen.items():
             if role not in self.roles:
                 raise InputError(

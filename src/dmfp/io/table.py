@@ -88,7 +88,7 @@ def read_table(
         raise InputError(f"a {form.kind} is a path or a DataFrame, not {type(source).__name__}")
     try:
         "".encode(encoding)
-    except LookupError:
+    except (LookupError, TypeError):
         raise InputError(f"encoding is {encoding!r}; use a name such as cp1252 or utf-16") from None
     layout = Layout.find(TextFile(Path(source).expanduser(), encoding), form, columns or {})
     # Semicolons, and some tabs, come from the countries where 1.234 is a thousand and more.
