@@ -76,3 +76,19 @@ def as_action_major(values: Floats) -> Floats:
     arranged = action_major(values.shape)
     arranged[...] = values
     return arranged
+
+
+def only_true(flags: Booleans) -> Integers:
+    """The index of the one true action of [..., action], or 0 where there is none."""
+    if flags.shape[-1] >= MANY_ACTIONS:
+        return np.asarray(flags.argmax(axis=-1))
+    indices = np.arange(flags.shape[-1], dtype=np.uint8)
+    return np.asarray((flags.view(np.uint8) * indices).max(axis=-1), np.intp)
+
+
+def at_actions(values: Floats, places: Integers, actions: Integers) -> Floats:
+    """Entries of [..., action], by their flat place in the other axes, with no copy of the rest."""
+    table = values.reshape(-1, values.shape[-1])
+    if table.flags.c_contiguous:
+        return table.take(places * table.shape[1] + actions)
+    return table.T.take(actions * len(table) + places)

@@ -53,26 +53,37 @@ def labelled(
     iterations: range | None = None,
 ) -> xr.Dataset:
     """Arrays named v… end in [state], and all others in [state, action], NaN where unavailable."""
-    variables = {}
+    filled = {}
     for name, array in arrays.items():
-        dims = (*_LEADING.get(name[1:], ()), *(("iteration",) if iterations else ()), "state")
-        if name.split("_")[0] != "v":
-            dims = (*dims, "action")
-            if not space.available.all():
-                array = np.where(space.available, array, 0 if name in _COUNTED else np.nan)
-        variables[name] = (dims, np.require(array, requirements=["W"]), _named(name))
-    coords = _coordinates(space, iterations, "q_quantile" in arrays)
-    return xr.Dataset(variables, coords, provenance(settings, settings.get("seed")))
+        if _by_action(name) and not space.available.all():
+            array = np.where(space.available, array, 0 if name in _COUNTED else np.nan)
+        filled[name] = np.require(array, requirements=["W"])
+    shapes = tuple((name, array.shape) for name, array in filled.items())
+    result = _blank(space, iterations, shapes).copy(data=filled)
+    result.attrs = provenance(settings, settings.get("seed"))
+    return result
 
 
-@lru_cache(maxsize=2)  # building the indexes takes as long as solving a thousand states
-def _coordinates(space: Space, iterations: range | None, quantiles: bool) -> xr.Coordinates:
+@lru_cache(maxsize=2)  # building a dataset takes as long as solving a thousand states
+def _blank(
+    space: Space, iterations: range | None, shapes: tuple[tuple[str, tuple[int, ...]], ...]
+) -> xr.Dataset:
     labels: dict[str, Any] = {"state": space.states, "action": space.actions}
     if iterations is not None:
         labels["iteration"] = np.array(iterations)
-    if quantiles:
+    variables = {}
+    for name, shape in shapes:
+        dims = (*_LEADING.get(name[1:], ()), *(("iteration",) if iterations else ()), "state")
+        dims += ("action",) * _by_action(name)
+        variables[name] = (dims, np.broadcast_to(0.0, shape), _named(name))
+    if "q_quantile" in variables:
         labels["quantile"] = np.array(QUANTILES)
-    return xr.Coordinates({name: (name, values, _named(name)) for name, values in labels.items()})
+    coords = {name: (name, values, _named(name)) for name, values in labels.items()}
+    return xr.Dataset(variables, coords)
+
+
+def _by_action(name: str) -> bool:
+    return name.split("_")[0] != "v"
 
 
 def sampled_arrays(

@@ -11,6 +11,8 @@ from scipy import sparse
 from dmfp.arrays import Booleans, Floats, Integers, as_floats, require_nonnegative
 from dmfp.errors import InputError
 
+MOST_PADDING = 1.6
+
 
 @dataclass(frozen=True, eq=False)
 class Outcomes:
@@ -19,7 +21,7 @@ class Outcomes:
     shape: tuple[int, int]  # states, actions
     pair: Integers  # state * actions + action
     next_state: Integers  # the number of states, where the outcome ends the episode
-    weight: Floats  # positive: a probability, or a Dirichlet parameter
+    weight: Floats  # a probability, or a Dirichlet parameter; 0 only in `padded`
     reward: Floats
 
     @classmethod
@@ -86,6 +88,22 @@ class Outcomes:
         entries = len(self)
         shape = (len(self.offsets) - 1, entries)
         return sparse.csr_array((np.ones(entries), np.arange(entries), self.offsets), shape=shape)
+
+    @cached_property
+    def padded(self) -> "Outcomes":
+        """Equally many outcomes for each pair, if that takes few more: stays of weight 0.
+
+        Sparse products are twice as fast when the processor can foresee the end of each row.
+        """
+        pairs, width = len(self.offsets) - 1, np.diff(self.offsets).max()
+        if not len(self) < pairs * width <= MOST_PADDING * len(self):
+            return self
+        pair = np.arange(pairs).repeat(width)
+        columns = (pair // self.shape[1], np.zeros(len(pair)), np.zeros(len(pair)))
+        places = self.pair * width + np.arange(len(self)) - self.offsets[self.pair]
+        for column, own in zip(columns, (self.next_state, self.weight, self.reward), strict=True):
+            column[places] = own
+        return Outcomes(self.shape, pair, *columns)
 
     def total(self, per_outcome: NDArray[Any]) -> Floats:
         """Sum over each pair's outcomes: [outcome] or [draw, outcome] to [..., state, action]."""

@@ -11,8 +11,17 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from dmfp.arrays import MANY_ACTIONS, Booleans, Floats, Integers, as_action_major
+from dmfp.arrays import (
+    MANY_ACTIONS,
+    Booleans,
+    Floats,
+    Integers,
+    as_action_major,
+    at_actions,
+    only_true,
+)
 from dmfp.models.outcomes import Outcomes
+from dmfp.models.rows import OutcomePattern, diagonal_blocks, picked_rows, product, row_width
 
 
 def reciprocal(totals: Floats) -> Floats:
@@ -62,15 +71,13 @@ class DenseTransitions:
     def chain(self, policy: Floats | Booleans) -> "DenseChain":
         """The Markov chains of a policy [draw, state, action]; zero rows stay zero."""
         draws, states, actions = self.scale.shape
-        rows, owners, row_weights = _taken(policy, self.scale)
-        if (owners[1:] == owners[:-1]).any():
+        rows, row_weights, owners = _taken(policy, self.scale)
+        if owners is not None:
             mix = np.zeros((draws, states, 1, actions))
             mix.flat[rows] = row_weights
             return DenseChain((mix @ self.weights)[:, :, 0], np.ones((draws, states)))
-        every_row, scale = np.zeros(draws * states, int), np.zeros((draws, states))
-        every_row[owners], scale.flat[owners] = rows, row_weights
-        chosen = self.weights.reshape(-1, states).take(every_row, axis=0)
-        return DenseChain(chosen.reshape(draws, states, states), scale)
+        chosen = self.weights.reshape(-1, states).take(rows, axis=0)
+        return DenseChain(chosen.reshape(draws, states, states), row_weights.reshape(draws, states))
 
     def probabilities(self) -> Floats:
         """[draw, state, action, next_state]."""
@@ -93,21 +100,25 @@ class SparseTransitions:
     @classmethod
     def from_outcomes(cls, outcomes: Outcomes, prior: Floats | None = None) -> "SparseTransitions":
         """Normalise the outcomes' weights, plus `prior` [state, action] on every next state."""
-        totals = outcomes.total(outcomes.weight)
+        totals, padded = outcomes.total(outcomes.weight), outcomes.padded
         if prior is not None:
             totals = totals + prior * outcomes.shape[0]
         return cls(
-            (OutcomePattern(outcomes, 1).matrix(outcomes.weight[None]),),
+            (OutcomePattern(padded, 1).matrix(padded.weight[None]),),
             as_action_major(reciprocal(totals)[None]),
             prior if prior is not None and prior.any() else None,
             ending_pairs(outcomes),
         )
 
-    @property
+    @cached_property
     def cost(self) -> float:
         """Rough nanoseconds per draw for `expect`, which steers the solver's choices."""
         per_row = 3 if self.by_action is None else 0
         return float(sum(p.nnz + per_row * p.shape[0] for p in self.parts)) / len(self.scale)
+
+    @cached_property
+    def _widths(self) -> list[int]:
+        return [row_width(part) for part in self.parts]
 
     def arranged(self) -> "SparseTransitions":
         """One model without a prior, with a second copy of its rows that makes `expect` faster."""
@@ -128,7 +139,7 @@ class SparseTransitions:
         """
         if self.by_action is not None and len(values) == 1:
             return (self.by_action @ values[0]).reshape(-1, *values.shape).transpose(1, 2, 0)
-        sums = _product(self.parts, values).reshape(len(values), *self.scale.shape[1:])
+        sums = product(self.parts, values).reshape(len(values), *self.scale.shape[1:])
         if self.uniform is not None:
             sums += self.uniform * values.sum(axis=-1)[:, None, None]
         return _scaled(sums, self.scale)
@@ -136,26 +147,25 @@ class SparseTransitions:
     def chain(self, policy: Floats | Booleans) -> "SparseChain":
         """The Markov chains of a policy [draw, state, action]; zero rows stay zero."""
         draws, states, _ = self.scale.shape
-        rows, owners, row_weights = _taken(policy, self.scale)
-        single = len(rows) == draws * states and not (owners[1:] == owners[:-1]).any()
+        rows, row_weights, owners = _taken(policy, self.scale)
+        # A state's rows are adjacent, so coarser offsets join them.
+        bounds: Any = slice(None)
+        if owners is not None:
+            bounds = np.cumsum(np.bincount(owners + 1, minlength=draws * states + 1))
         parts = []
-        for part in self.parts:
-            chosen = part[rows]
-            chosen.data *= np.repeat(row_weights, np.diff(chosen.indptr))
-            if not single:  # a state's rows are adjacent, so coarser offsets join them
-                bounds = np.cumsum(np.bincount(owners + 1, minlength=draws * states + 1))
-                joined = (chosen.data, chosen.indices, chosen.indptr[bounds])
-                chosen = sparse.csr_array(joined, (draws * states,) * 2)
-            parts.append(chosen)
+        for part, width in zip(self.parts, self._widths, strict=True):
+            data, columns, offsets = picked_rows(part, width, rows, row_weights)
+            parts.append(sparse.csr_array((data, columns, offsets[bounds]), (draws * states,) * 2))
         uniform = None
         if self.uniform is not None:
             shares = row_weights * self.uniform.take(rows, mode="wrap")
-            uniform = np.bincount(owners, shares, draws * states).reshape(draws, states)
+            summed = shares if owners is None else np.bincount(owners, shares, draws * states)
+            uniform = summed.reshape(draws, states)
         return SparseChain(tuple(parts), uniform, draws)
 
     def probabilities(self) -> Floats:
         """[draw, state, action, next_state]; for small models only."""
-        dense = _diagonal_blocks(self.parts, len(self.scale)).reshape(*self.scale.shape, -1)
+        dense = diagonal_blocks(self.parts, len(self.scale)).reshape(*self.scale.shape, -1)
         if self.uniform is not None:
             dense += self.uniform[..., None]
         return dense * self.scale[..., None]
@@ -198,13 +208,13 @@ class SparseChain:
 
     def expect(self, values: Floats) -> Floats:
         """Σ P[s, s'] V[s'], on [draw, state]."""
-        sums = _product(self.parts, values).reshape(values.shape)
+        sums = product(self.parts, values).reshape(values.shape)
         if self.uniform is not None:
             sums += self.uniform * (self.landing * values).sum(axis=-1, keepdims=True)
         return sums
 
     def probabilities(self) -> Floats:
-        dense = _diagonal_blocks(self.parts, self.draws)
+        dense = diagonal_blocks(self.parts, self.draws)
         if self.uniform is not None:
             landing = np.broadcast_to(self.landing, self.uniform.shape)
             dense += self.uniform[:, :, None] * landing[:, None, :]
@@ -222,30 +232,6 @@ Transitions = DenseTransitions | SparseTransitions
 Chain = DenseChain | SparseChain
 
 
-@dataclass(frozen=True, eq=False)
-class OutcomePattern:
-    """The block-diagonal sparsity of `draws` models with the same outcomes."""
-
-    outcomes: Outcomes
-    draws: int
-
-    @cached_property
-    def _structure(self) -> tuple[Any, Any]:
-        table, draw = self.outcomes, np.arange(self.draws)[:, None]
-        states = table.shape[0]
-        columns = np.minimum(table.next_state, states - 1) + states * draw
-        offsets = np.append(table.offsets[:-1] + len(table) * draw, len(table) * self.draws)
-        return columns.ravel().astype(np.int32), offsets.astype(np.int32)
-
-    def matrix(self, weights: Floats) -> Any:
-        """CSR from weights [draw, outcome]. An ending keeps its place, with weight 0."""
-        if self.outcomes.ends.any():
-            weights = weights * ~self.outcomes.ends
-        states, actions = self.outcomes.shape
-        shape = (self.draws * states * actions, self.draws * states)
-        return sparse.csr_array((weights.ravel(), *self._structure), shape=shape)
-
-
 def _scaled(sums: Floats, scale: Floats) -> Floats:
     # Copying first is faster than multiplying arrays of two layouts.
     expected = (
@@ -255,40 +241,30 @@ def _scaled(sums: Floats, scale: Floats) -> Floats:
     return expected
 
 
-def _taken(policy: Floats | Booleans, scale: Floats) -> tuple[Integers, Integers, Floats]:
-    """The rows that a policy uses, their (draw, state), and the weight of each with its scale.
+def _taken(policy: Floats | Booleans, scale: Floats) -> tuple[Integers, Floats, Integers | None]:
+    """The rows that a policy uses, the weight of each with its scale, and their (draw, state).
 
+    The last is None if no state mixes actions; then each has one row, of weight 0 if it takes none.
     Where the policy is true or false, the true actions of a state share evenly.
     """
-    actions = policy.shape[-1]
-    rows = np.flatnonzero(policy if policy.dtype == bool else policy != 0)
-    owners = rows // actions
-    place = owners, rows - owners * actions
-    weights = scale.reshape(-1, actions)[place]
+    actions, used = policy.shape[-1], policy if policy.dtype == bool else policy != 0
+    acting = used.any(axis=-1)
+    mixed = np.count_nonzero(used) > np.count_nonzero(acting)
+    if mixed:
+        rows = np.flatnonzero(used)
+        owners, action = np.divmod(rows, actions)
+    else:
+        owners, action = np.arange(acting.size), only_true(used).ravel()
+        rows = owners * actions + action
+    weights = at_actions(scale, owners, action)
     if policy.dtype != bool:
-        weights *= np.broadcast_to(policy, scale.shape).reshape(-1, actions)[place]
-    elif (owners[1:] == owners[:-1]).any():
+        weights *= at_actions(policy, owners, action)
+    elif mixed:
         weights /= np.bincount(owners)[owners]
-    return rows, owners, weights
+    else:
+        weights *= acting.ravel()
+    return rows, weights, owners if mixed else None
 
 
 def ending_pairs(outcomes: Outcomes) -> Booleans | None:
     return np.asarray(outcomes.total(outcomes.ends) > 0) if outcomes.ends.any() else None
-
-
-def _product(parts: tuple[Any, ...], values: Floats) -> Floats:
-    vector = values.ravel() if values.size == parts[0].shape[1] else values.T
-    sums: Floats = parts[0] @ vector
-    for part in parts[1:]:
-        sums += part @ vector
-    return sums.T
-
-
-def _diagonal_blocks(parts: tuple[Any, ...], draws: int) -> Floats:
-    rows, columns = parts[0].shape
-    states = columns // draws
-    first, *others = (
-        sparse.csr_array((part.data, part.indices % states, part.indptr), (rows, states)).toarray()
-        for part in parts
-    )
-    return np.reshape(sum(others, first), (draws, -1, states))

@@ -10,9 +10,9 @@ from scipy import sparse
 from dmfp.arrays import Floats, as_action_major
 from dmfp.errors import InputError
 from dmfp.models.belief import Belief
+from dmfp.models.rows import OutcomePattern
 from dmfp.models.transitions import (
     DenseTransitions,
-    OutcomePattern,
     SparseTransitions,
     Transitions,
     ending_pairs,
@@ -59,6 +59,7 @@ class Sampler:
         self._dense = self._ending is None and (
             self._prior_in_full or len(counts) > 0.4 * states * actions * states
         )
+        self._counts = counts = counts if self._dense else counts.padded
         per_pair = states if self._dense or self._prior_in_full else self._sticks
         weights = len(counts) + states * actions * per_pair
         if weights > LARGEST_DRAW:
@@ -73,19 +74,22 @@ class Sampler:
         self._pattern = OutcomePattern(counts, self.block_size)
 
     def draw(self, rng: np.random.Generator, draws: int) -> Models:
-        belief, counts = self.belief, self.belief.counts
+        belief, counts = self.belief, self._counts
         shape = (draws, *belief.space.shape)
+        pattern = self._pattern if draws == self.block_size else OutcomePattern(counts, draws)
         transitions: Transitions
         if self._dense and not len(counts) and self._flat:
             weights = exponentials(rng, (*shape, shape[1]))
             transitions, listed = self._pinned(weights), None
         else:
             listed, unlisted = self._gammas(rng, draws)
-            build = self._dense_transitions if self._dense else self._sparse_transitions
-            transitions = build(rng, listed, unlisted)
+            if self._dense:
+                transitions = self._dense_transitions(rng, listed, unlisted)
+            else:
+                transitions = self._sparse_transitions(rng, pattern, listed, unlisted)
         centre = belief.reward_mean[None]
         if listed is not None and self._outcomes_pay:
-            centre = centre + counts.total(listed * counts.reward) * transitions.scale
+            centre = centre + pattern.total(listed * counts.reward) * transitions.scale
         return Models(transitions, centre, belief.reward_law.draw(rng, shape))
 
     @cached_property
@@ -97,7 +101,7 @@ class Sampler:
 
         The prior has one share for each state where it is drawn in full, else one or none.
         """
-        counts, prior = self.belief.counts, self.belief.prior.reshape(-1, 1)
+        counts, prior = self._counts, self.belief.prior.reshape(-1, 1)
         alpha = prior if self._prior_in_full else self._mass.reshape(-1, 1)
         shares = counts.shape[0] if self._prior_in_full else min(self._sticks, 1)
         listed_shape, unlisted_shape = (draws, len(counts)), (draws, len(prior), shares)
@@ -122,7 +126,7 @@ class Sampler:
     def _dense_transitions(
         self, rng: np.random.Generator, listed: Floats, unlisted: Floats
     ) -> DenseTransitions:
-        counts, (states, actions) = self.belief.counts, self.belief.space.shape
+        counts, (states, actions) = self._counts, self.belief.space.shape
         draws = len(listed)
         if self._prior_in_full:
             weights = unlisted
@@ -138,11 +142,9 @@ class Sampler:
         return DenseTransitions.normalising(weights.reshape(draws, states, actions, states))
 
     def _sparse_transitions(
-        self, rng: np.random.Generator, listed: Floats, unlisted: Floats
+        self, rng: np.random.Generator, pattern: OutcomePattern, listed: Floats, unlisted: Floats
     ) -> SparseTransitions:
-        counts, draws = self.belief.counts, len(listed)
-        pattern = self._pattern if draws == self.block_size else OutcomePattern(counts, draws)
-        parts, totals = [pattern.matrix(listed)], counts.total(listed)
+        parts, totals = [pattern.matrix(listed)], pattern.total(listed)
         if self._sticks:
             parts.append(self._prior_matrix(rng, unlisted))
             totals = totals + unlisted.sum(axis=-1).reshape(totals.shape)

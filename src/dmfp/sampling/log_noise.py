@@ -12,7 +12,8 @@ import numpy as np
 
 from dmfp.arrays import Floats, Integers, as_action_major
 from dmfp.models.belief import Belief
-from dmfp.models.transitions import OutcomePattern, SparseTransitions
+from dmfp.models.rows import OutcomePattern
+from dmfp.models.transitions import SparseTransitions
 from dmfp.models.widening import stay_bias, stay_chances, stays, value_range, widened
 from dmfp.sampling.draws import Models
 from dmfp.solvers.bellman import Solution
@@ -84,7 +85,7 @@ class LogNoise:
         return self.belief.reward_sd * models.noise - self._bias
 
     def _repeated(self, draws: int) -> SparseTransitions:
-        counts, one = self.belief.counts, self.plugin.mdp.transitions
+        counts, one = self.belief.counts.padded, self.plugin.mdp.transitions
         assert isinstance(one, SparseTransitions)
         matrix = OutcomePattern(counts, draws).matrix(np.tile(counts.weight, (draws, 1)))
         return replace(one, parts=(matrix,), scale=as_action_major(one.scale.repeat(draws, axis=0)))

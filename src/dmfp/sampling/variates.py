@@ -1,6 +1,7 @@
 """Unnormalised Dirichlet weights, each by the fastest route that NumPy offers."""
 
 from functools import cache
+from itertools import product
 
 import numpy as np
 from scipy.special import entr
@@ -74,21 +75,29 @@ class Gammas:
     """
 
     def __init__(self, alpha: Floats) -> None:
-        self.alpha, self.mode = alpha, np.maximum(alpha, 1) - 1 / 3
+        positive = alpha > 0
+        # Where α is 0, a variate is copied from the 0 that follows the others.
+        self._sources = np.where(positive, np.cumsum(positive) - 1, np.count_nonzero(positive))
+        self.alpha = alpha = alpha[positive]
+        self.mode = np.maximum(alpha, 1) - 1 / 3
         self.slope = ((9 * self.mode) ** -0.5).astype(np.float32)
         self.small = alpha < 1
 
     def draw(self, rng: np.random.Generator, draws: int) -> Floats:
         """[draw, α]."""
         width = len(self.alpha)
+        variates = np.empty((draws, width + (width < len(self._sources))))
+        variates[:, width:] = 0
         # Single precision would round the narrow spread of a huge α.
         if draws * width < FEW_VARIATES or self.small.mean() > 0.3 or self.mode.max() > 1e6:
-            return rng.standard_gamma(self.alpha, (draws, width))
-        variates, rows = np.empty((draws, width)), max(1, CHUNK // width)
-        for row in range(0, draws, rows):
-            for column in range(0, width, CHUNK):
-                span = slice(column, column + CHUNK)
+            variates[:, :width] = rng.standard_gamma(self.alpha, (draws, width))
+        else:
+            rows = max(1, CHUNK // width)
+            for row, column in product(range(0, draws, rows), range(0, width, CHUNK)):
+                span = slice(column, min(column + CHUNK, width))
                 self._fill(rng, variates[row : row + rows, span], span)
+        if width < len(self._sources):
+            return variates.take(self._sources, axis=1, mode="wrap")
         return variates
 
     def _fill(self, rng: np.random.Generator, out: Floats, span: slice) -> None:
