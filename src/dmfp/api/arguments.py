@@ -1,12 +1,13 @@
 """Checks of the arguments that the public functions share."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-import xarray as xr
+import pandas as pd
 
-from dmfp.arrays import Floats, as_count, as_floats, as_number, require_nonnegative
+from dmfp.api.alignment import LABELLED, aligned, positions
+from dmfp.arrays import Floats, as_count, as_number, require_nonnegative
 from dmfp.errors import InputError
 from dmfp.models.belief import Belief
 from dmfp.models.logged import logged_policy
@@ -46,6 +47,8 @@ def checked_objective(
 def checked_policy(policy: Any, model: MDP | Belief, name: str = "policy") -> Floats:
     """Probabilities [state, action]. NaN counts as 0. States with no future may be left out."""
     space = model.space
+    if isinstance(policy, Mapping):
+        policy = _choices(name, policy, space)
     probabilities = aligned(name, policy, space, ("state", "action"))
     probabilities[np.isnan(probabilities) | space.terminal[:, None]] = 0
     require_nonnegative(name, probabilities)
@@ -68,8 +71,22 @@ def checked_policy(policy: Any, model: MDP | Belief, name: str = "policy") -> Fl
     return probabilities * reciprocal(totals)[:, None]
 
 
+def _choices(name: str, policy: Mapping[Any, Any], space: Space) -> pd.DataFrame:
+    """The probabilities of a mapping {state: action}."""
+    # As text, so that a list or a dict in an action's place is merely unknown.
+    chosen = positions([a if np.isscalar(a) else str(a) for a in policy.values()], space.actions)
+    if (chosen < 0).any():
+        state, action = list(policy.items())[chosen.argmin()]
+        raise InputError(
+            f"{name} maps state {state!r} to {action!r}, which is no action; "
+            f"the actions are such as {space.actions[:3].tolist()}"
+        )
+    states = pd.Index(list(policy), tupleize_cols=False)
+    return pd.DataFrame(chosen[:, None] == np.arange(space.shape[1]), states, space.actions)
+
+
 def start_weights(start: Any, space: Space) -> Floats:
-    """Weights [state] from a state, a list of text labels, a mapping to weights, or an array.
+    """Weights [state] from a state, a list of text labels, a mapping to weights, or floats.
 
     None stands for every state that is not terminal.
     """
@@ -77,43 +94,23 @@ def start_weights(start: Any, space: Space) -> Floats:
         return 1.0 * (~space.terminal | space.terminal.all())
     if isinstance(start, str | int | np.integer):
         start = {start: 1.0}
-    elif isinstance(start, Sequence) and start and all(isinstance(each, str) for each in start):
-        start = dict.fromkeys(start, 1.0)
+    elif np.iterable(start) and not isinstance(start, (Mapping, *LABELLED)):
+        start = list(start)
+        whole = all(isinstance(n, int | np.integer) and not isinstance(n, bool) for n in start)
+        if all(isinstance(each, str) for each in start):
+            start = dict.fromkeys(start, 1.0)
+        elif whole and (positions(start, space.states) >= 0).all():
+            raise InputError(
+                "start holds whole numbers, which could be states or weights; write states as "
+                f"a mapping to weights, such as {{{start[0]}: 1}}, and weights as floats"
+            )
     if isinstance(start, Mapping):
-        # The labels of a file are text, even where they look like numbers.
-        labels = [str(label) if space.states.dtype == object else label for label in start]
-        start = xr.DataArray(list(start.values()), {"state": labels}, "state")
+        start = pd.Series(list(start.values()), pd.Index(list(start), tupleize_cols=False))
     weights = aligned("start", start, space, ("state",))
     require_nonnegative("start", weights)
     if not weights.any():
         raise InputError("start gives no weight to any state")
     return weights
-
-
-def aligned(name: str, values: Any, space: Space, dims: tuple[str, ...]) -> Floats:
-    """An array over `dims` in the model's order. Labels that a DataArray lacks get 0."""
-    labels = {"state": space.states, "action": space.actions}
-    if isinstance(values, xr.DataArray):
-        if set(values.dims) != set(dims):
-            raise InputError(f"{name} has dimensions {values.dims}; expected {dims}")
-        labelled = {dim: labels[dim] for dim in dims if dim in values.indexes}
-        for dim, known in labelled.items():
-            given = values.indexes[dim]
-            strange = given[~given.isin(known) | given.duplicated()].tolist()
-            if strange:
-                raise InputError(
-                    f"{name} has an unknown or repeated {dim}, {strange[0]!r}; "
-                    f"the model's labels are such as {known[:3].tolist()}"
-                )
-        values = values.transpose(*dims).reindex(labelled, fill_value=0)
-    elif hasattr(values, "iloc"):  # a DataFrame or Series carries labels too
-        return aligned(name, xr.DataArray(values, dims=dims[: values.ndim]), space, dims)
-    array, shape = as_floats(name, values), tuple(len(labels[dim]) for dim in dims)
-    if array.shape != shape:
-        raise InputError(
-            f"{name} has shape {array.shape}; expected {shape}, by {' and '.join(dims)}"
-        )
-    return array
 
 
 def described(objective: Objective, **others: Any) -> dict[str, Any]:

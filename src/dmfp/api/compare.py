@@ -1,18 +1,23 @@
 """The values of named policies from the start states, and the chance that one beats another."""
 
+import os
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
+from dmfp.api.alignment import positions
 from dmfp.api.arguments import checked_objective, described, require_kind, start_weights
 from dmfp.api.posterior import DEFAULT_DRAWS
 from dmfp.api.results import LONG_NAMES, QUANTILES
 from dmfp.arrays import as_count
 from dmfp.errors import InputError
 from dmfp.io.netcdf import provenance
+from dmfp.io.policies import POLICY, read_policy
 from dmfp.models.belief import Belief
+from dmfp.models.space import Space
 from dmfp.models.transitions import reciprocal
 from dmfp.sampling.blocks import Progress
 from dmfp.sampling.comparison import Contender, Contest, Start, comparison_experiment
@@ -34,12 +39,13 @@ def compare(
 ) -> xr.Dataset:
     """Return the posterior of each policy's value from `start`, and of its gain over each rival.
 
-    `policies` maps names to probabilities [state, action], "logged", or None for each drawn MDP's
+    `policies` maps names to probabilities [state, action], a mapping {state: action}, a CSV path or
+    DataFrame with rows of state, action[, probability], "logged", or None for each drawn MDP's
     own optimum, which no one policy earns. All are valued on the same draws, so `prob_beats` is
     sharper than their separate intervals suggest. A policy chosen on a log looks too good on that
     same log; `dmfp analyse` scores its recommendation on other rows.
 
-    `start` is a state, a list of text labels, a mapping from states to weights, or weights [state].
+    `start` is a state, a list of text labels, a mapping from states to weights, or floats [state].
     By default it is the log's own, or else every state that is not terminal.
     """
     require_kind(belief, Belief, "compare")
@@ -66,11 +72,22 @@ def checked_contest(
     contenders = []
     for name, policy in policies.items():
         try:
+            if _is_table(policy, belief.space):
+                policy, _ = read_policy(policy, belief.space)
             objective = checked_objective(belief, discount, horizon, policy, temperature)
             contenders.append(Contender.of(belief, objective))
         except InputError as error:
             raise type(error)(f"policy {name!r}: {error}") from None
     return Contest(belief, contenders, checked_start(start, belief))
+
+
+def _is_table(policy: Any, space: Space) -> bool:
+    """A path, or a DataFrame that lists states and actions rather than one column per action."""
+    if isinstance(policy, pd.DataFrame):
+        header = [str(name) for name in (*policy.index.names, *policy.columns)]
+        listing = POLICY.candidates(header, {}).keys() >= {*POLICY.required}
+        return listing and bool((positions(policy.columns, space.actions) < 0).any())
+    return isinstance(policy, str | os.PathLike) and policy != "logged"
 
 
 def checked_start(start: Any, belief: Belief) -> Start:

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from dmfp.api.alignment import paired
 from dmfp.arrays import Floats, as_floats, require, require_nonnegative
 from dmfp.errors import InputError
 from dmfp.theory.maxima import maximum
@@ -10,6 +11,9 @@ from dmfp.theory.maxima import maximum
 
 def expected_max(mean: ArrayLike, sd: ArrayLike, method: str = "exact") -> Floats | float:
     """Return E max over the last axis of independent normals; `mean` and `sd` broadcast.
+
+    If both carry labels, they are matched by them, and the axes are those of `mean`, unless `sd`
+    has more.
 
     A mean of -inf takes no part, and an sd of 0 is a constant. The methods are:
 
@@ -19,6 +23,7 @@ def expected_max(mean: ArrayLike, sd: ArrayLike, method: str = "exact") -> Float
     - "aven", "bertsimas": upper bounds, for any law and any dependence.
     - "jensen": the lower bound, the largest mean.
     """
+    mean, sd = paired(mean=mean, sd=sd)
     mean, sd = as_floats("mean", mean), as_floats("sd", sd)
     require("mean", mean, mean < np.inf, "finite, or -inf to take no part")
     require_nonnegative("sd", sd)

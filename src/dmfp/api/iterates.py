@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from dmfp.api.arguments import aligned, checked_objective, described, require_kind
+from dmfp.api.alignment import aligned
+from dmfp.api.arguments import checked_objective, described, require_kind
 from dmfp.api.methods import checked_method
 from dmfp.api.posterior import DEFAULT_DRAWS
 from dmfp.api.results import labelled, sampled_arrays

@@ -1,8 +1,12 @@
-"""The public MDP and Belief, which add the constructors that read files."""
+"""The public MDP and Belief, which add labelled arrays and the constructors that read files."""
 
+from collections.abc import Sequence
 from dataclasses import fields, replace
 from typing import Any, Self
 
+from numpy.typing import ArrayLike
+
+from dmfp.api.alignment import model_arguments
 from dmfp.io.columns import Chosen
 from dmfp.io.logs import read_log
 from dmfp.io.model_tables import gymnasium_model, read_model
@@ -12,7 +16,25 @@ from dmfp.models.logged import Prior, belief_from_log
 
 
 class MDP(mdp.MDP):
-    """A known Markov decision process. Build one with a `from_` method."""
+    """A known Markov decision process. Build one with a `from_` method.
+
+    `from_arrays` matches DataArrays and DataFrames by label, on state, action and next_state.
+    """
+
+    @classmethod
+    def from_arrays(
+        cls,
+        transitions: Any,
+        rewards: ArrayLike,
+        *,
+        available: ArrayLike | None = None,
+        states: Sequence[Any] | None = None,
+        actions: Sequence[Any] | None = None,
+    ) -> Self:
+        arguments = model_arguments(
+            states, actions, transitions=transitions, rewards=rewards, available=available
+        )
+        return super().from_arrays(**arguments)
 
     @classmethod
     def from_table(
@@ -39,7 +61,34 @@ class MDP(mdp.MDP):
 
 
 class Belief(belief.Belief):
-    """A posterior over MDPs. Build one with a `from_` method."""
+    """A posterior over MDPs. Build one with a `from_` method.
+
+    `from_arrays` matches DataArrays and DataFrames by label, on state, action and next_state.
+    """
+
+    @classmethod
+    def from_arrays(
+        cls,
+        alpha: Any,
+        reward_mean: ArrayLike,
+        reward_sd: ArrayLike,
+        *,
+        available: ArrayLike | None = None,
+        prior: ArrayLike = 0.0,
+        reward_law: Any = None,
+        states: Sequence[Any] | None = None,
+        actions: Sequence[Any] | None = None,
+    ) -> Self:
+        arguments = model_arguments(
+            states,
+            actions,
+            alpha=alpha,
+            reward_mean=reward_mean,
+            reward_sd=reward_sd,
+            available=available,
+            prior=prior,
+        )
+        return super().from_arrays(**arguments, reward_law=reward_law)
 
     @classmethod
     def from_log(

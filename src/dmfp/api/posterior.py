@@ -38,7 +38,7 @@ def posterior(
 ) -> xr.Dataset:
     """Return the posterior mean, variance and standard deviation of Q and V.
 
-    The values are optimal, or those of `policy`: probabilities [state, action], or "logged".
+    The values are optimal, or those of `policy`, which may be "logged". Other policies,
     `horizon` and `temperature` are as in `solve`. Sampling adds standard errors, quantiles,
     `prob_optimal` and, with `keep_draws`, the values of each draw. Its result depends on `seed`,
     not on `threads`. It calls `progress` with each number of draws done. `control_variate` makes

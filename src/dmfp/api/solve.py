@@ -23,10 +23,11 @@ def solve(
 ) -> xr.Dataset:
     """Return `q`, `v` and `policy`: the optimal ones, or those of the given `policy`.
 
-    `policy` holds probabilities [state, action]. With a `horizon`, the values have that many steps
-    to go. A `temperature` adds that multiple of the policy's entropy to each reward, which makes
-    the optimal policy Boltzmann's. The attribute `error_bound` certifies every value; it is at most
-    `tolerance`, by default about 1e-11 of the largest value, or else ConvergenceError is raised.
+    `policy` holds probabilities [state, action], or maps states to actions. With a `horizon`, the
+    values have that many steps to go. A `temperature` adds that multiple of the policy's entropy to
+    each reward, which makes the optimal policy Boltzmann's. The attribute `error_bound` certifies
+    every value; it is at most `tolerance`, by default about 1e-11 of the largest value, or else
+    ConvergenceError is raised.
     """
     require_kind(mdp, MDP, "solve")
     objective = checked_objective(mdp, discount, horizon, policy, temperature)

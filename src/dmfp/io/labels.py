@@ -14,6 +14,7 @@ from dmfp.errors import InputError
 from dmfp.io.columns import shown
 from dmfp.io.table import Coded, Table
 from dmfp.models.logged import MOST_PAIRS
+from dmfp.models.space import label_text
 
 MOST_STATES = 1_000_000
 UNNAMED = "(empty)"
@@ -74,7 +75,7 @@ def tidied(column: Coded) -> Coded:
     drawn = [text for text in column.texts if text]
     if len(set(map(len, drawn))) == 1 and len(set(trimmed)) < len(set(column.texts)):
         trimmed = column.texts
-    texts = [unicodedata.normalize("NFC", text.replace("\0", "")) for text in trimmed]
+    texts = [label_text(text.replace("\0", "")) for text in trimmed]
     return Coded(texts, column.codes, column.whole)
 
 

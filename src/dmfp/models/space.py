@@ -1,5 +1,7 @@
 """The states and actions of a model: their labels, and which pairs exist."""
 
+import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -76,11 +78,24 @@ class Space:
             )
 
 
-def _labels(name: str, labels: Sequence[Any] | None, count: int) -> NDArray[Any]:
-    if labels is None:
-        return np.arange(count)
+def label_text(label: object) -> str:
+    """One spelling, however the accents are stored."""
+    return unicodedata.normalize("NFC", str(label))
+
+
+def as_labels(name: str, labels: Any) -> NDArray[Any]:
+    """Integers if they all are, and otherwise text."""
+    labels = list(labels.to_index() if hasattr(labels, "to_index") else labels)  # a coordinate
     whole = all(isinstance(label, int | np.integer) for label in labels)
-    array = np.array(labels) if whole else np.array([str(label) for label in labels], object)
-    if len(array) != count or len(set(array)) != count:
+    array = np.array(labels) if whole else np.array(list(map(label_text, labels)), object)
+    if len(set(array)) < len(array):
+        repeated = Counter(array.tolist()).most_common(1)[0][0]
+        raise InputError(f"{name} must hold {len(array)} different labels; {repeated!r} repeats")
+    return array
+
+
+def _labels(name: str, labels: Sequence[Any] | None, count: int) -> NDArray[Any]:
+    array = np.arange(count) if labels is None else as_labels(name, labels)
+    if len(array) != count:
         raise InputError(f"{name} must hold {count} different labels")
     return array
