@@ -142,3 +142,12 @@ def test_labels_match_however_their_accents_are_stored():
         assert belief.space.states.tolist() == [joined]
         result = dmfp.compare(belief, {"p": {apart: apart}}, discount=0.5, start=apart, draws=2)
         assert result.plugin.item() == pytest.approx(2)
+
+
+def test_iterates_start_from_no_value_unless_q_is_given():
+    belief = dmfp.Belief.from_arrays(1, np.ones((2, 2)), 0)
+    asked = {"discount": 0.5, "iterations": 1, "temperature": 1, "method": "plugin"}
+    assert dmfp.iterates(belief, **asked).q_mean.values == pytest.approx(1)
+    for initial in (0, 1e-300, np.zeros((2, 2))):
+        first = dmfp.iterates(belief, initial=initial, **asked).q_mean.values
+        assert first == pytest.approx(1 + 0.5 * np.log(2))

@@ -10,7 +10,7 @@ from dmfp.api.arguments import checked_objective, described, require_kind
 from dmfp.api.methods import checked_method
 from dmfp.api.posterior import DEFAULT_DRAWS
 from dmfp.api.results import labelled, sampled_arrays
-from dmfp.arrays import as_count, require
+from dmfp.arrays import Floats, as_count, require
 from dmfp.models.belief import Belief
 from dmfp.sampling.iterates import iterate_experiment
 from dmfp.sampling.values import calibrated
@@ -23,7 +23,7 @@ def iterates(
     iterations: int,
     policy: Any = None,
     temperature: float = 0.0,
-    initial: Any = 0.0,
+    initial: Any = None,
     method: str = "sampling",
     draws: int = DEFAULT_DRAWS,
     seed: int = 0,
@@ -33,21 +33,23 @@ def iterates(
 ) -> xr.Dataset:
     """Return the posterior moments of Qᵏ and Vᵏ for k = 1 to `iterations`.
 
-    `initial` is Q⁰, a scalar or [state, action]. From 0, iteration k holds the values with k steps
-    to go. The other arguments are those of `posterior`.
+    `initial` is Q⁰, a scalar or [state, action]. By default V⁰ = 0, so that iteration k holds the
+    values with k steps to go. That differs from Q⁰ = 0 only at a temperature, where the latter
+    earns entropy. The other arguments are those of `posterior`.
     """
     require_kind(belief, Belief, "iterates")
     iterations = as_count("iterations", iterations, least=1)
     objective = checked_objective(belief, discount, iterations, policy, temperature)
     approximation = checked_method(method, objective, options, iterates=True)
     space = belief.space
-    start = np.full(space.shape, initial) if np.isscalar(initial) else initial
-    start = np.where(space.available, aligned("initial", start, space, ("state", "action")), 0)
-    require("initial", start, np.isfinite(start), "finite")
-    # Q⁰ = 0 stands for no steps to go, which earns no entropy either.
-    values = objective.reducer(space).values(start) if start.any() else 0.0
-    settings = described(objective, method=method, **options)
-    settings["initial"] = float(start.max()) if np.isscalar(initial) else "given"
+    settings = described(objective, method=method, initial=None, **options)
+    values: Floats | float = 0.0
+    if initial is not None:
+        start = np.full(space.shape, initial) if np.isscalar(initial) else initial
+        start = np.where(space.available, aligned("initial", start, space, ("state", "action")), 0)
+        require("initial", start, np.isfinite(start), "finite")
+        values = objective.reducer(space).values(start)
+        settings["initial"] = float(start[space.available][0]) if np.isscalar(initial) else "given"
     if approximation is not None and approximation.iterates is not None:
         moments = approximation.iterates(
             calibrated(belief, objective), objective, values, **options
