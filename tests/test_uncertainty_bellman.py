@@ -106,3 +106,11 @@ def test_cycles_do_not_make_the_exact_ube_certain(rng):
 
 def test_the_closure_gives_the_toy_example_its_true_variance(toy):
     assert dmfp.posterior(toy, discount=1, method="closure").v_var[0] == pytest.approx(15.6875)
+
+
+@pytest.mark.parametrize("method", ["ube", "pombu", "exact_ube"])
+def test_a_certain_state_has_no_negative_variance(method):
+    belief = dmfp.Belief.from_arrays([[[3, 1]], [[0, 2]]], [[0], [2]], 0)
+    result = dmfp.posterior(belief, discount=0.9, method=method, draws=10)
+    assert 0 <= result.v_sd[1] < 1e-4
+    assert 0 <= result.q_sd[1, 0] < 1e-4

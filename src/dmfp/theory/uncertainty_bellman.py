@@ -68,4 +68,6 @@ def propagated(plugin: Solver, local: Floats) -> ValueMoments:
     """The moments that a local term gives to the plug-in's policy."""
     mean = plugin.solution
     spread = uncertainty(plugin.mdp, local, plugin.policy, plugin.discount)
-    return ValueMoments(mean.q[0], spread.q[0], mean.v[0], spread.v[0])
+    # Where nothing is uncertain, the solver's rounding can fall below 0.
+    q_var, v_var = np.maximum(spread.q[0], 0), np.maximum(spread.v[0], 0)
+    return ValueMoments(mean.q[0], q_var, mean.v[0], v_var)
