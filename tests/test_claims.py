@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
+import dmfp
 from dmfp.settings.claims import SOURCES
-from dmfp.studies.claims import CLAIMS
+from dmfp.studies.claims import CLAIMS, contraction
 from dmfp.studies.verdicts import ABOVE_ZERO, Claim, Measured, within
 
 
@@ -24,3 +25,10 @@ def test_the_verdict_follows_from_the_number_and_its_error(measured, allowed, ve
 
 def test_the_workflow_supplies_every_study_that_has_claims():
     assert tuple(CLAIMS) == SOURCES
+
+
+@pytest.mark.parametrize(("discount", "iterations"), [(0.9, 20), (0.9, 400), (0.7, 150), (0, 5)])
+def test_stability_is_measured_before_the_iterates_converge(rng, discount, iterations):
+    belief = dmfp.Belief.from_arrays(1, rng.random((5, 2)), 1)
+    path = dmfp.iterates(belief, discount=discount, iterations=iterations, method="dmfp")
+    assert contraction(path.q_mean).value == pytest.approx(discount, abs=1e-5)

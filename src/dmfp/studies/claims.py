@@ -10,6 +10,8 @@ from dmfp.settings.claims import Settings
 from dmfp.studies.common import named
 from dmfp.studies.verdicts import ABOVE_ZERO, BELOW_ZERO, Claim, Measured, within
 
+ROUNDING = 1e-9  # of the largest value; a ratio of larger changes keeps six digits
+
 LONG_NAMES = {
     "claim": "number of the claim",
     "where": "place in the paper",
@@ -72,15 +74,25 @@ def _figure1(data: xr.Dataset) -> Iterator[Claim]:
         sampled - plugin,
         ABOVE_ZERO,
     )
-    steps = np.abs(data.q_mean.sel(estimator="dmfp").diff("iteration")).max(["state", "action"])
-    rate = Measured(float(steps[-1])).over(steps[-2]) if len(steps) > 1 else Measured(np.nan)
     yield Claim(
         "§5",
         "DMFP's fixed point is stable",
-        "last change in its iterates / the one before",
-        rate,
+        "last change in its iterates above rounding / the one before",
+        contraction(data.q_mean.sel(estimator="dmfp")),
         (-np.inf, 1.0),
     )
+
+
+def contraction(iterates: xr.DataArray) -> Measured:
+    """The ratio of successive changes, taken before they are lost in rounding."""
+    steps = np.abs(iterates.diff("iteration")).max(["state", "action"]).values
+    if len(steps) < 2:
+        return Measured(np.nan)
+    lost = steps[:-1] <= ROUNDING * float(np.abs(iterates).max())
+    if lost.all():  # the first iterate is the fixed point
+        return Measured(0.0)
+    last = np.flatnonzero(~lost)[-1]
+    return Measured(steps[last + 1]).over(steps[last])
 
 
 def _figure2(data: xr.Dataset) -> Iterator[Claim]:
