@@ -20,6 +20,21 @@ def test_gymnasium_toy_text(name, discount, state, value):
     assert dmfp.solve(mdp, discount=discount).v.sel(state=state) == pytest.approx(value, abs=1e-6)
 
 
+def test_the_holes_and_the_goal_of_frozen_lake_earn_no_entropy():
+    lake = pytest.importorskip("gymnasium").make("FrozenLake-v1")
+    values = dmfp.solve(dmfp.MDP.from_gymnasium(lake), discount=0.9, temperature=1).v
+    assert np.flatnonzero(values == 0).tolist() == [5, 7, 11, 12, 15]
+
+
+def test_a_table_that_ends_in_place_is_terminal_there():
+    moves = [("hole", "hole"), ("last", "hole"), ("last unnamed", None)]
+    rows = [(state, action, to, 1, 0, True) for state, to in moves for action in "xy"]
+    columns = ["state", "action", "next_state", "probability", "reward", "done"]
+    mdp = dmfp.MDP.from_table(pd.DataFrame(rows, columns=columns))
+    values = dmfp.solve(mdp, discount=0.9, temperature=1).v
+    assert values.values == pytest.approx([0, np.log(2), np.log(2)])
+
+
 def test_an_environment_without_a_table_is_refused():
     gymnasium = pytest.importorskip("gymnasium")
     with pytest.raises(dmfp.InputError, match="toy-text"):

@@ -1,10 +1,11 @@
 """Read a known MDP from a table of its outcomes, or from a Gymnasium environment."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from dmfp.arrays import Floats
+from dmfp.arrays import Booleans, Floats, Integers
 from dmfp.errors import InputError
 from dmfp.io.cells import flags, numbers, probabilities
 from dmfp.io.columns import Chosen, Form
@@ -47,7 +48,8 @@ def read_model(
     pair = position[steps.state] * shape[1] + steps.action
     available = np.bincount(pair, minlength=shape[0] * shape[1]).reshape(shape) > 0
     following = np.where(done, shape[0], position[steps.next_state])
-    space = Space(steps.states[kept], steps.actions, available, ~left[kept])
+    terminal = _resting(len(left), steps.state, steps.next_state, chance, reward)
+    space = Space(steps.states[kept], steps.actions, available, terminal[kept])
     return space, Outcomes.create(shape, pair, following, chance, reward)
 
 
@@ -61,10 +63,27 @@ def gymnasium_model(environment: Any) -> tuple[Space, Outcomes, Floats | None]:
         )
     shape = (int(bare.observation_space.n), int(bare.action_space.n))
     rows = [
-        (state * shape[1] + action, shape[0] if terminated else following, chance, reward)
+        (state, action, following, chance, reward, terminated)
         for state, action in np.ndindex(shape)
         for chance, following, reward, terminated in bare.P[state][action]
     ]
     start = getattr(bare, "initial_state_distrib", None)
-    outcomes = Outcomes.create(shape, *np.array(rows, float).T)
-    return Space.create(shape), outcomes, None if start is None else np.array(start, float)
+    state, action, following, chance, reward, done = map(np.array, zip(*rows, strict=True))
+    pair, target = state * shape[1] + action, np.where(done, shape[0], following)
+    terminal = _resting(shape[0], state, following, chance, reward)
+    return (
+        replace(Space.create(shape), terminal=terminal),
+        Outcomes.create(shape, pair, target, chance, reward),
+        None if start is None else np.array(start, float),
+    )
+
+
+def _resting(
+    states: int, state: Integers, next_state: Integers, chance: Floats, reward: Floats
+) -> Booleans:
+    """The terminal states: all their rows stay and pay nothing, whether or not they are done.
+
+    A row that ends elsewhere is a last step, and earns its entropy like any other.
+    """
+    acts = (chance > 0) & ((next_state != state) | (reward != 0))
+    return np.bincount(state[acts], minlength=states) == 0
