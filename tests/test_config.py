@@ -2,6 +2,7 @@
 
 import pytest
 import yaml
+from snakemake.cli import parse_config
 from snakemake.utils import update_config
 
 from dmfp import InputError
@@ -41,6 +42,12 @@ def test_shipped_configs_are_valid_and_run_every_study(path):
         ({"paper": {"states": 5000}}, "at most 250,000,000"),
         ({"studies": {"size": {"states": [5, 5]}}}, r"studies\.size\.states: .*repeat"),
         ({"seed": -1}, "config: seed: "),
+        ({"paper": {"draws": "1.25e1"}}, r"paper\.draws: .*fractional"),
+        ({"jobs": {"default": {"shards": None}}}, r"jobs\.default\.shards: "),
+        (
+            {"studies": {"data": {"environments": [{"kind": "grid", "sid": 3}]}}},
+            r"grid\.sid: unknown key; did you mean 'side'",
+        ),
     ],
 )
 def test_a_wrong_setting_is_named(overlay, message):
@@ -52,6 +59,22 @@ def test_numbers_may_arrive_as_text_and_lists_in_any_order():
     config = overlaid({"seed": "7", "paper": {"alpha": "1e-3", "figure2_discounts": ["0.9", 0.5]}})
     assert (config.paper.seed, config.paper.alpha) == (7, 0.001)
     assert config.paper.figure2_discounts == [0.5, 0.9]
+
+
+def test_null_and_exponents_work_on_the_command_line():
+    entries = [
+        "paper={draws: 1e2}",
+        "studies={size: null, deep_sea: {agents: {psrl: null}}}",
+        "datasets={example: null, b: {log: b, discount: 1, horizon: null, prior: ~, start: null}}",
+        "jobs={deep_sea: {shards: null}}",
+    ]
+    config = overlaid(parse_config(entries))
+    assert config.paper.draws == 100
+    assert config.studies.size is config.datasets["example"] is None
+    assert "psrl" not in config.studies.deep_sea.entrants
+    assert config.datasets["b"].horizon is config.datasets["b"].prior is None
+    assert config.datasets["b"].start == {"null": 1}
+    assert config.jobs_of(config.jobs.deep_sea).shards == 1
 
 
 def test_fingerprints_cover_what_a_module_imports():

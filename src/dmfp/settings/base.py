@@ -1,5 +1,6 @@
 """The building blocks of the configuration's schema."""
 
+import re
 from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
@@ -13,13 +14,25 @@ def _not_a_flag(value: Any) -> Any:
     return value
 
 
+def _whole(value: Any) -> Any:
+    """YAML reads 1e2 as text."""
+    exponent = isinstance(value, str) and re.fullmatch(r"\d+\.?\d*[eE]\+?\d+", value)
+    return float(value) if exponent else _not_a_flag(value)
+
+
+def _null(value: Any) -> Any:
+    """Snakemake reads every value inside a block of --config as text."""
+    return None if value in ("null", "Null", "NULL", "~") else value
+
+
 def _ascending(values: list[Any]) -> list[Any]:
     if len(set(values)) < len(values):
         raise ValueError("Input should not repeat a value")
     return sorted(values)
 
 
-Whole = Annotated[int, BeforeValidator(_not_a_flag), Field(ge=0)]
+Nullable = Annotated[T | None, BeforeValidator(_null)]
+Whole = Annotated[int, BeforeValidator(_whole), Field(ge=0)]
 Number = Annotated[float, BeforeValidator(_not_a_flag)]
 Count = Annotated[Whole, Field(ge=1)]
 Draws = Annotated[Whole, Field(ge=2)]

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, ValidationError, create_model, model_vali
 
 from dmfp.errors import InputError
 from dmfp.settings import studies
-from dmfp.settings.base import Count, Section, Seeded, Whole
+from dmfp.settings.base import Count, Nullable, Section, Seeded, Whole
 from dmfp.settings.datasets import DatasetSettings, Name
 from dmfp.settings.paper import Paper
 
@@ -23,9 +23,13 @@ STUDIES: dict[str, type[Seeded]] = {
 class Jobs(Section):
     """How a study is split and what each part may use. It never changes a result."""
 
-    shards: Count | None = None
-    mem_mb: Count | None = None
-    runtime: Count | None = None
+    shards: Nullable[Count] = None
+    mem_mb: Nullable[Count] = None
+    runtime: Nullable[Count] = None
+
+
+class DefaultJobs(Jobs):
+    shards: Count
 
 
 class Dataset(DatasetSettings):
@@ -36,15 +40,20 @@ def _by_name(title: str, fields: Mapping[str, Any]) -> Any:
     return create_model(title, __base__=Section, **fields)
 
 
-Studies = _by_name("Studies", {name: (kind | None, None) for name, kind in STUDIES.items()})
-JobsByStudy = _by_name("JobsByStudy", dict.fromkeys(["default", *STUDIES], (Jobs, Jobs())))
+Studies = _by_name(
+    "Studies",
+    {name: (Nullable[kind], None) for name, kind in STUDIES.items()},  # type: ignore[valid-type]
+)
+JobsByStudy = _by_name(
+    "JobsByStudy", {"default": DefaultJobs, **dict.fromkeys(STUDIES, (Jobs, Jobs()))}
+)
 
 
 class Config(Section):
     seed: Whole
     paper: Paper
     studies: Studies  # type: ignore[valid-type]
-    datasets: dict[Name, Dataset | None] = Field(default_factory=dict)
+    datasets: dict[Name, Nullable[Dataset]] = Field(default_factory=dict)
     jobs: JobsByStudy  # type: ignore[valid-type]
 
     @model_validator(mode="before")
@@ -86,15 +95,21 @@ def checked_config(config: Mapping[str, Any]) -> Config:
 
 
 def _keys_under(path: list[int | str]) -> list[str]:
-    section: type[BaseModel] = Config
+    sections: list[type[BaseModel]] = [Config]
     for key in path:
-        # Other keys are the names in a mapping or the places in a list.
-        if key in section.model_fields:
-            section = _section_in(section.model_fields[str(key)].annotation) or section
-    return list(section.model_fields)
+        # Other keys are the names in a mapping, the places in a list, or the kind of an entry.
+        if len(sections) > 1:
+            sections = [each for each in sections if key in _kinds(each)] or sections
+        elif key in sections[0].model_fields:
+            sections = _sections_in(sections[0].model_fields[str(key)].annotation) or sections
+    return list(sections[0].model_fields)
 
 
-def _section_in(annotation: Any) -> type[BaseModel] | None:
+def _kinds(section: type[BaseModel]) -> tuple[str, ...]:
+    return get_args(section.model_fields["kind"].annotation)
+
+
+def _sections_in(annotation: Any) -> list[type[BaseModel]]:
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
-        return annotation
-    return next(filter(None, map(_section_in, get_args(annotation))), None)
+        return [annotation]
+    return [section for part in get_args(annotation) for section in _sections_in(part)]

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from dmfp.settings.base import Count, Draws, NonNegative, Number, Section, Seeded
+from dmfp.settings.base import Count, Draws, NonNegative, Nullable, Number, Section, Seeded
 
 MOST_DRAWS = 10_000_000
 LONGEST_HORIZON = 1_000_000
@@ -23,7 +23,7 @@ def _weighted(start: Any) -> Any:
 
 
 def _prior(prior: Any) -> Any:
-    if prior in (None, "weak", "flat"):
+    if prior in ("weak", "flat"):
         return prior
     try:
         if not isinstance(prior, bool) and 0 <= float(prior) < float("inf"):
@@ -52,14 +52,14 @@ Name = Annotated[Text, AfterValidator(_folder_name)]
 
 
 class BeliefSettings(Section):
-    dead_ends: Literal["terminal", "unknown"] | None = None
-    prior: Annotated[Literal["weak", "flat"] | float | None, BeforeValidator(_prior)] = None
+    dead_ends: Nullable[Literal["terminal", "unknown"]] = None
+    prior: Nullable[Annotated[Literal["weak", "flat"] | float, BeforeValidator(_prior)]] = None
 
 
 class ReadSettings(BeliefSettings):
     log: Filled
-    columns: dict[str, Text | None] = Field(default_factory=dict)
-    decimal: Literal[".", ","] | None = None
+    columns: dict[str, Nullable[Text]] = Field(default_factory=dict)
+    decimal: Nullable[Literal[".", ","]] = None
     encoding: str = "utf-8"
     policies: Annotated[dict[Filled, Filled], AfterValidator(_own_names)] = Field(
         default_factory=dict
@@ -68,7 +68,7 @@ class ReadSettings(BeliefSettings):
 
 class AnalysisSettings(BeliefSettings, Seeded):
     discount: Annotated[Number, Field(ge=0, le=1)]
-    horizon: Annotated[Count, Field(le=LONGEST_HORIZON)] | None = None
+    horizon: Nullable[Annotated[Count, Field(le=LONGEST_HORIZON)]] = None
     temperature: NonNegative = 0.0
     method: str = "sampling"
     draws: Annotated[Draws, Field(le=MOST_DRAWS)] = 2000

@@ -4,7 +4,16 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from dmfp.settings.base import Count, Discount, Draws, NonNegative, Positive, Section, Seeded
+from dmfp.settings.base import (
+    Count,
+    Discount,
+    Draws,
+    NonNegative,
+    Nullable,
+    Positive,
+    Section,
+    Seeded,
+)
 
 # Each way of choosing, and the settings that it takes.
 RULES = {
@@ -21,9 +30,9 @@ RULES = {
 
 class AgentSettings(Section):
     rule: Literal[tuple(RULES)]  # type: ignore[valid-type]
-    epsilon: Annotated[NonNegative, Field(le=1)] | None = None
-    spread: Annotated[Positive, Field(ge=1e-6, le=1)] | None = None
-    bonus: NonNegative | None = None
+    epsilon: Nullable[Annotated[NonNegative, Field(le=1)]] = None
+    spread: Nullable[Annotated[Positive, Field(ge=1e-6, le=1)]] = None
+    bonus: Nullable[NonNegative] = None
 
     @model_validator(mode="after")
     def _fits_rule(self) -> Self:
@@ -37,7 +46,7 @@ class Exploration(Seeded):
     episodes: Count
     seeds: Draws
     discount: Discount
-    agents: dict[str, AgentSettings | None]  # by name; null leaves one out
+    agents: dict[str, Nullable[AgentSettings]]  # by name; null leaves one out
 
     @property
     def entrants(self) -> dict[str, AgentSettings]:
