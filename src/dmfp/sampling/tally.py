@@ -62,7 +62,7 @@ class Tally:
             sums[name] = _power_sums(deviation, statistic.order)
             if statistic.kept > first_draw:
                 kept = deviation[: statistic.kept - first_draw]
-                samples[name] = [kept.astype(float if statistic.exact else np.float32, order="C")]
+                samples[name] = [kept.astype(float, order="C") if statistic.exact else _small(kept)]
         return cls([Run(block, 1, len(deviation), sums)], samples)
 
     @classmethod
@@ -87,6 +87,15 @@ class Tally:
             for name, statistic in statistics.items()
             for sums in [total.sums[name]]
         }
+
+
+def _small(kept: Floats) -> Floats:
+    """Single precision, if its range holds the block. Joining blocks widens them exactly."""
+    try:
+        with np.errstate(over="raise", under="raise"):
+            return kept.astype(np.float32, order="C")
+    except FloatingPointError:
+        return kept.astype(float, order="C")
 
 
 def _siblings(earlier: Run, later: Run) -> bool:
@@ -151,5 +160,5 @@ class Moments:
         ordered.sort(axis=0)
         place = np.fromiter(levels, float) * (len(ordered) - 1)
         below, above = ordered[np.floor(place).astype(int)], ordered[np.ceil(place).astype(int)]
-        between = below + (place % 1)[:, None] * (above - below)
+        between = below + (place % 1)[:, None] * (above.astype(float) - below)
         return np.asarray(self.centre + between.reshape(len(place), *self.sums.shape[1:]))

@@ -113,9 +113,13 @@ def value_experiment(
     plugin, greedy = valuation.plugin.solution, Greedy(valuation.plugin.mdp.space)
     available = as_action_major(greedy.space.available) > 0
     choosing = np.count_nonzero(available.any(axis=-1))
+    # Values this far from 1 would leave the range of single precision in a product with the rows.
+    extreme = not 1e-25 < max(np.abs(plugin.q).max(), valuation.belief.reward_sd.max()) < 1e25
 
     def observe(rng: np.random.Generator, count: int) -> dict[str, Floats]:
         models = sampler.draw(rng, count)
+        if extreme:
+            models = replace(models, transitions=models.transitions.in_double_precision())
         solution = valuation.solve(models, rng)
         best = greedy.near_best(solution.q, 2 * solution.error)
         best &= available
