@@ -18,7 +18,7 @@ from dmfp.io.netcdf import settings_of
 from dmfp.settings.config import STUDIES
 from dmfp.workflow.launch import workflow_root
 
-SMALL = ["--configfile", str(workflow_root() / "config" / "test.yaml")]
+SMALL = ["--configfile", "dmfp:test.yaml"]
 DMFP_RUN = [sys.executable, "-m", "dmfp", "run"]
 
 
@@ -112,6 +112,12 @@ def test_a_misspelt_key_gets_one_message(tmp_path):
     said = run(tmp_path, "--config", "paper={draw: 5}", succeeds=False)
     assert "paper.draw: unknown key" in said
     assert "Traceback" not in said
+
+
+@pytest.mark.parametrize("option", [["--configfile", "config/full.yaml"], ["--configfile=config"]])
+def test_a_missing_config_file_gets_one_message(tmp_path, option):
+    said = run(tmp_path, "paper", *option, succeeds=False)
+    assert re.match("dmfp: there is no config file config.*dmfp:full.yaml", said)
 
 
 def test_a_killed_run_resumes_to_the_same_bytes_with_other_shards(built, tmp_path):
