@@ -42,7 +42,7 @@ def _by_name(title: str, fields: Mapping[str, Any]) -> Any:
 
 Studies = _by_name(
     "Studies",
-    {name: (Nullable[kind], None) for name, kind in STUDIES.items()},  # type: ignore[valid-type]
+    {name: (Nullable[kind], None) for name, kind in STUDIES.items()},  # type: ignore[misc, valid-type]
 )
 JobsByStudy = _by_name(
     "JobsByStudy", {"default": DefaultJobs, **dict.fromkeys(STUDIES, (Jobs, Jobs()))}

@@ -85,7 +85,7 @@ def _figure1(data: xr.Dataset) -> Iterator[Claim]:
 
 def contraction(iterates: xr.DataArray) -> Measured:
     """The ratio of successive changes, taken before they are lost in rounding."""
-    steps = np.abs(iterates.diff("iteration")).max(["state", "action"]).values
+    steps = abs(iterates.diff("iteration")).max(["state", "action"]).values
     if len(steps) < 2:
         return Measured(np.nan)
     lost = steps[:-1] <= ROUNDING * float(np.abs(iterates).max())
