@@ -7,7 +7,8 @@ from matplotlib.figure import Figure
 from dmfp.figures.log_parts import MOST_ROWS, ROW_HEIGHT, as_numbers, bars, intervals, label_ticks
 from dmfp.figures.style import BLUE, GREY, legend_above, panels
 
-VALUE, VISITS = "optimal value V", "transitions logged"
+VALUE, VISITS = "optimal value V*", "transitions logged"
+TITLE = "(a) Optimum of each drawn MDP: on a thin log,\nfar above what any policy earns"
 MOST_MARKS = 300  # along an axis; more states are averaged in groups
 
 
@@ -20,12 +21,12 @@ def draw(posterior: xr.Dataset, policies: xr.Dataset) -> Figure:
 
 def _named(data: xr.Dataset) -> Figure:
     rows = np.arange(data.sizes["state"])
-    height = 1.0 + ROW_HEIGHT * max(len(rows), 4)
+    height = 1.15 + ROW_HEIGHT * max(len(rows), 4)
     figure, (value, visits) = panels(1, 2, height, sharey=True, width_ratios=[3, 1])
     visits.barh(rows, data["visits"].sum("action"), 0.6, color=GREY)
     bars(value, data["v_mean"].values, intervals(data, "v_mean", "v_sd", "v_quantile"), BLUE)
     label_ticks(value.yaxis, rows, data["state"].values.tolist())
-    value.set(title="(a) Value", xlabel=VALUE, ylabel="state")
+    value.set(title=TITLE, xlabel=VALUE, ylabel="state")
     visits.set(title="(b) Data", xlabel=VISITS)
     visits.locator_params(axis="x", nbins=3, integer=True)
     return figure
@@ -51,7 +52,7 @@ def _along_a_scale(data: xr.Dataset) -> Figure:
         value.fill_between(x, *map(averaged, ends), color=BLUE, alpha=alpha, lw=0, label=label)
     value.plot(x, averaged(data["v_mean"].values), color=BLUE, label="mean")
     value.ticklabel_format(axis="y", useOffset=False)
-    value.set(title="(a) Value", ylabel=VALUE)
+    value.set(title=TITLE, ylabel=VALUE)
     counts = averaged(data["visits"].sum("action").values)
     visits.fill_between(x, 0.7, counts, step="mid", color=GREY, linewidth=0)
     visits.set(title="(b) Data", xlabel=name, ylabel=VISITS.replace(" ", "\n"), yscale="log")
