@@ -71,11 +71,22 @@ class Valuation:
         """If a drawn cycle of a log pays for ever, its whole block keeps to policies that end."""
         try:
             return self.plugin.solve_nearby(bellman, self.tolerance)
-        except (NeverEndsError, ConvergenceError):
+        except (NeverEndsError, ConvergenceError) as error:
             if not (self.noise and self.noise.may_loop):
-                raise
+                raise self._explained(error) from None
         confined = replace(bellman, reducer=self._confined.reducer)
         return self._confined.solve_nearby(confined, self.tolerance)
+
+    def _explained(self, error: Exception) -> Exception:
+        """The mean model was solved, so the cause lies in what was drawn around it."""
+        weights = np.append(self.belief.counts.weight, self.belief.prior[self.belief.prior > 0])
+        cause = ""
+        if self.objective.discount == 1 and weights.min() < 1:
+            cause = (
+                f". Dirichlet parameters below 1, here down to {weights.min():.3g}, can draw a "
+                "chance of ending that is almost 0, and then an episode has no mean length"
+            )
+        return type(error)(f"in one drawn MDP, {error}{cause}")
 
     def possible(self, values: Floats) -> Floats:
         """Clip values to what the logged rewards allow."""

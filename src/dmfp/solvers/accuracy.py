@@ -47,5 +47,5 @@ class Accuracy:
         raise ConvergenceError(
             f"the values are certain only to within {error:.3g}, where {wanted:.3g} was wanted; "
             f"rounding grows with the effective horizon, here {reach:.3g} steps. "
-            "Ask for a larger tolerance, or use a smaller discount"
+            f"Use a smaller discount{', or a larger tolerance' * self.strict}"
         )
