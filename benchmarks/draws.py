@@ -10,7 +10,8 @@ from benchmarks.models import flat, learned, plain_sampler, random_sparse
 from benchmarks.peers import Problem, fastest
 from benchmarks.timing import peak_memory, per_item, ratio, seconds, shown, side_by_side
 from dmfp.models.environments import grid, replacement_chain, river_swim
-from dmfp.sampling.values import draw_tolerance
+from dmfp.sampling.values import Valuation
+from dmfp.solvers.objective import Objective
 
 
 def our_draw(belief, **asked):
@@ -25,9 +26,8 @@ def peer_draw(belief, discount, horizon=None, choice=None):
     policy = None if choice is None else np.eye(belief.space.shape[1])[choice]
     asked = {"discount": discount, "horizon": horizon, "policy": policy}
     guess, draw = dmfp.solve(belief.mean_mdp, **asked).v.values, plain_sampler(belief)
-    problem = Problem(
-        *draw(), discount, draw_tolerance(belief, guess, discount), horizon, choice, guess
-    )
+    tolerance = Valuation(belief, Objective(**asked), alone=True).tolerance
+    problem = Problem(*draw(), discount, tolerance, horizon, choice, guess)
     exact = dmfp.solve(dmfp.MDP.from_arrays(problem.transitions, problem.rewards), **asked).v.values
     name, build = fastest(problem, exact, with_building=True)
     if name is None:

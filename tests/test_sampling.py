@@ -144,6 +144,24 @@ def test_each_draw_is_solved_to_its_tolerance(route, discount, rng):
     assert_allclose(solution.q, [result.q for result in exact], rtol=0, atol=slack)
 
 
+@pytest.mark.parametrize("route", ["flat", "sparse counts"])
+def test_a_rough_level_is_far_below_the_spread_and_leaves_the_gaps_in_q(route, rng):
+    alpha, objective = ALPHAS[route], Objective(0.9999)
+    belief = Belief.from_arrays(alpha, rng.random(alpha.shape[:2]), 1.0)
+    rough, fine = Valuation(belief, objective, alone=True), Valuation(belief, objective)
+    models = Sampler(belief).draw(rng, 200)
+    q, exact = rough.solve(models, rng).q, fine.solve(models, rng).q
+    assert 100 * fine.tolerance < rough.tolerance < 1e-4 * exact.std(axis=0).min()
+    assert np.abs(q - exact).max() <= rough.tolerance + fine.tolerance
+    assert np.abs(np.diff(q - exact)).max() <= 2 * fine.tolerance
+
+
+def test_a_drawn_episode_without_a_mean_length_is_explained():
+    belief = Belief.from_arrays([[[0.05, 0.05]], [[0, 1]]], [[1], [0]], 0)
+    with pytest.raises(dmfp.NeverEndsError, match=r"in one drawn MDP.*below 1, here down to 0.05"):
+        posterior(belief, discount=1)
+
+
 @given(seeds, st.sampled_from([None, 7]), st.booleans(), st.sampled_from([0.0, 0.3]))
 def test_a_belief_without_doubt_gives_the_known_values(seed, horizon, fixed, temperature):
     rng = np.random.default_rng(seed)

@@ -33,19 +33,37 @@ def draw_tolerance(belief: Belief, values: Floats, discount: float) -> float:
     return SD_TOLERANCE * float(np.sqrt(variance.min())) if variance.size else 0.0
 
 
+def level_tolerance(belief: Belief, objective: Objective) -> float:
+    """The same share of the least sd that reward noise gives a value, where nothing ends.
+
+    The visits to all pairs sum to 1 / (1 - β), and even visits give the least variance. An error
+    this large is that of rewards which are off by 1e-4 sd / √pairs, so gaps in Q keep their digits.
+    """
+    live, discount = belief.space.live, objective.discount
+    ends = belief.space.terminal.any() or belief.counts.ends.any()
+    if ends or discount == 1 or objective.horizon is not None:
+        return 0.0
+    least_sd = belief.reward_sd[live].min() / (1 - discount) / np.sqrt(np.count_nonzero(live))
+    return SD_TOLERANCE * float(least_sd)
+
+
 class Valuation:
     """Solves drawn MDPs for one objective, starting from the plug-in solution.
 
-    For a log it also widens the intervals, and keeps them within what the rewards allow.
+    For a log it also widens the intervals, and keeps them within what the rewards allow. Values
+    that stand `alone` are not subtracted from another policy's, so their level may be rougher.
     """
 
-    def __init__(self, belief: Belief, objective: Objective) -> None:
+    def __init__(self, belief: Belief, objective: Objective, alone: bool = False) -> None:
         self.objective, logged = objective, belief.evidence is not None
         self.plugin = (finite_solver if logged else Solver.of)(belief.mean_mdp, objective)
         self.noise = LogNoise(belief, objective, self.plugin) if logged else None
         self.belief = self.noise.belief if self.noise else belief
         self.range = self.noise.range if self.noise else (-np.inf, np.inf)
         self.tolerance = draw_tolerance(self.belief, self.plugin.solution.v[0], objective.discount)
+        self._widest_tie = np.inf
+        if alone and (rougher := level_tolerance(self.belief, objective)) > self.tolerance:
+            self._widest_tie, self.tolerance = self.tolerance, rougher
 
     def bellman(self, models: Models, rng: np.random.Generator) -> Bellman:
         """`rng` draws the action frequencies of a policy that is itself an estimate."""
@@ -88,6 +106,10 @@ class Valuation:
             )
         return type(error)(f"in one drawn MDP, {error}{cause}")
 
+    def tie(self, solution: Solution) -> float:
+        """The gap in Q within which two actions count as equal."""
+        return 2 * min(solution.error, self._widest_tie)
+
     def possible(self, values: Floats) -> Floats:
         """Clip values to what the logged rewards allow."""
         return np.clip(values, *self.range) if self.noise else values
@@ -120,7 +142,7 @@ def value_experiment(
 
     A `control` adds "q_controlled" and "v_controlled", which have the same means.
     """
-    sampler, valuation = Sampler(belief), Valuation(belief, objective)
+    sampler, valuation = Sampler(belief), Valuation(belief, objective, alone=True)
     plugin, greedy = valuation.plugin.solution, Greedy(valuation.plugin.mdp.space)
     available = as_action_major(greedy.space.available) > 0
     choosing = np.count_nonzero(available.any(axis=-1))
@@ -132,7 +154,7 @@ def value_experiment(
         if extreme:
             models = replace(models, transitions=models.transitions.in_double_precision())
         solution = valuation.solve(models, rng)
-        best = greedy.near_best(solution.q, 2 * solution.error)
+        best = greedy.near_best(solution.q, valuation.tie(solution))
         best &= available
         q, v = valuation.possible(solution.q), valuation.possible(solution.v)
         observed = {"q": q, "v": v, "best": best.astype(float)}
