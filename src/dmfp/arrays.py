@@ -78,8 +78,8 @@ def as_action_major(values: Floats) -> Floats:
     return arranged
 
 
-def only_true(flags: Booleans) -> Integers:
-    """The index of the one true action of [..., action], or 0 where there is none."""
+def true_action(flags: Booleans) -> Integers:
+    """The index of a true action of [..., action], or 0 where there is none."""
     if flags.shape[-1] >= MANY_ACTIONS:
         return np.asarray(flags.argmax(axis=-1))
     indices = np.arange(flags.shape[-1], dtype=np.uint8)

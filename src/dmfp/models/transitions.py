@@ -18,7 +18,7 @@ from dmfp.arrays import (
     Integers,
     as_action_major,
     at_actions,
-    only_true,
+    true_action,
 )
 from dmfp.models.outcomes import Outcomes
 from dmfp.models.rows import OutcomePattern, diagonal_blocks, picked_rows, product, row_width
@@ -248,21 +248,19 @@ def _taken(policy: Floats | Booleans, scale: Floats) -> tuple[Integers, Floats, 
     Where the policy is true or false, the true actions of a state share evenly.
     """
     actions, used = policy.shape[-1], policy if policy.dtype == bool else policy != 0
-    acting = used.any(axis=-1)
+    owners, action = np.arange(used.size // actions), true_action(used).ravel()
+    acting, rows = at_actions(used, owners, action), owners * actions + action
     mixed = np.count_nonzero(used) > np.count_nonzero(acting)
     if mixed:
         rows = np.flatnonzero(used)
         owners, action = np.divmod(rows, actions)
-    else:
-        owners, action = np.arange(acting.size), only_true(used).ravel()
-        rows = owners * actions + action
     weights = at_actions(scale, owners, action)
     if policy.dtype != bool:
         weights *= at_actions(policy, owners, action)
     elif mixed:
         weights /= np.bincount(owners)[owners]
     else:
-        weights *= acting.ravel()
+        weights *= acting
     return rows, weights, owners if mixed else None
 
 
