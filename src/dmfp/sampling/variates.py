@@ -82,6 +82,8 @@ class Gammas:
         self.mode = np.maximum(alpha, 1) - 1 / 3
         self.slope = ((9 * self.mode) ** -0.5).astype(np.float32)
         self.small = alpha < 1
+        # Their squeeze is for the least mode, 2/3. The chance of refusal falls as 1 / mode.
+        self.squeeze = (0.0331 * (2 / 3) / self.mode).astype(np.float32)
 
     def draw(self, rng: np.random.Generator, draws: int) -> Floats:
         """[draw, α]."""
@@ -103,11 +105,18 @@ class Gammas:
     def _fill(self, rng: np.random.Generator, out: Floats, span: slice) -> None:
         alpha, mode = self.alpha[span], self.mode[span]
         normal, uniform = _normals(rng, out.size), _uniforms(rng, np.empty(out.size, np.float32))
-        root = 1 + normal.reshape(out.shape) * self.slope[span]
-        np.multiply(root * root * root, mode, out=out)
+        root = normal.reshape(out.shape) * self.slope[span]
+        root += 1
+        scratch = np.square(root)
+        scratch *= root
+        out[...] = scratch
+        out *= mode
         np.square(normal, out=normal)
-        outside = (uniform >= 1 - 0.0331 * normal * normal).reshape(out.shape)
-        unsure = np.flatnonzero(outside | self.small[span])
+        np.square(normal.reshape(out.shape), out=scratch)
+        scratch *= self.squeeze[span]
+        scratch += uniform.reshape(out.shape)
+        scratch[:, np.flatnonzero(self.small[span])] = 1
+        unsure = np.flatnonzero(scratch >= 1)
         row, column = np.divmod(unsure, out.shape[1])
         cube = root.take(unsure).astype(float) ** 3
         with np.errstate(invalid="ignore", divide="ignore"):  # a cube below 0 is refused
@@ -118,10 +127,13 @@ class Gammas:
 
 def _normals(rng: np.random.Generator, count: int) -> Floats:
     """Box and Muller's, in single precision."""
-    radius, angle = _uniforms(rng, np.empty(count + count % 2, np.float32)).reshape(2, -1)
-    radius = np.sqrt(-2 * np.log(radius))
+    first, angle = pairs = _uniforms(rng, np.empty(count + count % 2, np.float32)).reshape(2, -1)
+    radius = np.sqrt(-2 * np.log(first))
     angle *= np.float32(2 * np.pi)
-    return np.concatenate([radius * np.cos(angle), radius * np.sin(angle)])[:count]
+    np.cos(angle, out=first)
+    np.sin(angle, out=angle)
+    pairs *= radius
+    return pairs.ravel()[:count]
 
 
 def log_gammas(rng: np.random.Generator, alpha: Floats, shape: tuple[int, ...]) -> Floats:
