@@ -249,11 +249,13 @@ def _taken(policy: Floats | Booleans, scale: Floats) -> tuple[Integers, Floats, 
     """
     actions, used = policy.shape[-1], policy if policy.dtype == bool else policy != 0
     owners, action = np.arange(used.size // actions), true_action(used).ravel()
-    acting, rows = at_actions(used, owners, action), owners * actions + action
+    acting = at_actions(used, owners, action)
     mixed = np.count_nonzero(used) > np.count_nonzero(acting)
     if mixed:
         rows = np.flatnonzero(used)
         owners, action = np.divmod(rows, actions)
+    else:
+        rows = owners * actions + action
     weights = at_actions(scale, owners, action)
     if policy.dtype != bool:
         weights *= at_actions(policy, owners, action)

@@ -115,7 +115,7 @@ class Gammas:
         np.square(normal.reshape(out.shape), out=scratch)
         scratch *= self.squeeze[span]
         scratch += uniform.reshape(out.shape)
-        scratch[:, np.flatnonzero(self.small[span])] = 1
+        scratch[:, self.small[span]] = 1
         unsure = np.flatnonzero(scratch >= 1)
         row, column = np.divmod(unsure, out.shape[1])
         cube = root.take(unsure).astype(float) ** 3

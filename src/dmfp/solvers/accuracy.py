@@ -44,8 +44,9 @@ class Accuracy:
         wanted = self.target(scale, reach, slack=100)
         if error <= wanted:
             return True
+        other_remedy = ", or a larger tolerance" if self.strict else ""
         raise ConvergenceError(
             f"the values are certain only to within {error:.3g}, where {wanted:.3g} was wanted; "
             f"rounding grows with the effective horizon, here {reach:.3g} steps. "
-            f"Use a smaller discount{', or a larger tolerance' * self.strict}"
+            f"Use a smaller discount{other_remedy}"
         )
