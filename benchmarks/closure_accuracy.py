@@ -22,8 +22,8 @@ from dmfp.models.learned import isotropic_belief, learned_belief
 from dmfp.models.mdp import MDP
 from dmfp.solvers.objective import Objective
 from dmfp.solvers.solver import Solver
-from dmfp.studies.accuracy import Reference
-from dmfp.studies.common import rng_for, seed_for
+from dmfp.studies.shared.accuracy import Reference
+from dmfp.studies.shared.common import rng_for, seed_for
 
 SEED = 0
 INSTANCES = 10  # beliefs in each row that is learned from data
@@ -110,9 +110,9 @@ def diagnose(name: str, belief: Belief, discount: float, draws: int) -> None:
     reference = Reference(belief, discount, draws, SEED)
     row(name, "mean error", "sd error")
     row("the closure", *with_se(closure_errors(reference)))
-    with patch("dmfp.theory.max_skewed.LARGEST_SKEW", 0.0):
+    with patch("dmfp.theory.maxima.skewed.LARGEST_SKEW", 0.0):
         row("without skew", *with_se(closure_errors(reference)))
-    with patch("dmfp.theory.coupling.MOST_PAIRS", 0):
+    with patch("dmfp.theory.closure.coupling.MOST_PAIRS", 0):
         row("without coupling", *with_se(closure_errors(reference)))
     row("a fixed policy", *with_se(closure_errors(replace(reference, policy=plugin.policy))))
     normal = replace(reference, belief=with_normal_noise(belief, plugin.solution.v[0], discount))

@@ -5,9 +5,9 @@ import pandas as pd
 from scipy import sparse
 
 import dmfp
+from dmfp.logs.trajectories import simulated_logs
 from dmfp.models.environments import garnet
 from dmfp.models.learned import isotropic_belief, learned_belief
-from dmfp.models.trajectories import simulated_logs
 
 
 def rng():

@@ -11,10 +11,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from dmfp.models.logged import belief_from_log
+from dmfp.logs.belief import belief_from_log
 from dmfp.models.mdp import MDP
-from dmfp.studies.calibration import summary, trial
-from dmfp.studies.calibration_cases import Case
+from dmfp.studies.calibration.compute import summary, trial
+from dmfp.studies.calibration.worlds import Case
 
 FIRST_END = 713  # death, survival and the absorbing state
 

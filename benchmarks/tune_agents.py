@@ -18,9 +18,9 @@ from dmfp.learning.episodes import Problem, explore
 from dmfp.learning.experience import Prior
 from dmfp.models.environments import garnet, grid
 from dmfp.models.mdp import MDP
-from dmfp.settings.exploration import RULES, AgentSettings
-from dmfp.studies.common import rng_for
-from dmfp.studies.exploration import new_agent
+from dmfp.studies.shared.common import rng_for
+from dmfp.studies.shared.exploration import new_agent
+from dmfp.studies.shared.exploration_settings import RULES, AgentSettings
 
 EPISODES, HORIZON, SEEDS = 200, 20, 3
 TOLL = 0.2  # the most that the way to a reward of 1 costs, so that giving up is tempting

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from dmfp.logs.log import Log
+from dmfp.logs.trajectories import simulated_logs
 from dmfp.models.environments import grid
-from dmfp.models.log import Log
-from dmfp.models.trajectories import simulated_logs
 
 
 def log_of(text, done=True, episode=None):

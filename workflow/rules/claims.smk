@@ -1,6 +1,6 @@
 # The paper's claims, judged on the data of the studies that the config runs.
 
-from dmfp.settings.claims import SOURCES, Settings as ClaimSettings
+from dmfp.studies.claims_table.settings import SOURCES, Settings as ClaimSettings
 
 JUDGED = [name for name in SOURCES if name in PAPER_FIGURES + STUDIES]
 
@@ -12,7 +12,7 @@ rule claims_data:
         "results/data/claims.nc",
     localrule: True
     params:
-        job=job("compute", "studies.claims", ClaimSettings(studies=JUDGED)),
+        job=job("compute", "studies.claims_table.compute", ClaimSettings(studies=JUDGED)),
     shell:
         RUN
 
@@ -30,6 +30,6 @@ rule claims:
         ),
     localrule: True
     params:
-        job=job("tabulate", "reports.claims"),
+        job=job("tabulate", "studies.claims_table.tables"),
     shell:
         RUN

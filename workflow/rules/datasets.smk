@@ -1,6 +1,6 @@
 # Each log under `datasets:` is read once, drawn from in shards, gathered, and published.
 
-from dmfp.settings.datasets import AnalysisSettings, DatasetSettings, ReadSettings
+from dmfp.logs.settings import AnalysisSettings, DatasetSettings, ReadSettings
 from dmfp.workflow.sources import RECORD, RESULTS, WORK, folder_name, located, stamp
 
 DATASET_FILES = [RECORD, "posterior.nc", "policies.nc", "summary.txt"]
@@ -65,7 +65,7 @@ rule dataset_shard:
         mem_mb=lambda wildcards: dataset_jobs(wildcards).mem_mb,
         runtime=lambda wildcards: dataset_jobs(wildcards).runtime,
     params:
-        job=dataset_job("analyse", "studies.analysis", AnalysisSettings),
+        job=dataset_job("analyse", "logs.analysis", AnalysisSettings),
     shell:
         RUN + " --shard {wildcards.shard} {wildcards.shards}"
 
@@ -81,7 +81,7 @@ rule dataset_findings:
         mem_mb=lambda wildcards: dataset_jobs(wildcards).mem_mb,
         runtime=lambda wildcards: dataset_jobs(wildcards).runtime,
     params:
-        job=dataset_job("analyse", "studies.analysis", AnalysisSettings),
+        job=dataset_job("analyse", "logs.analysis", AnalysisSettings),
     shell:
         RUN
 
@@ -106,7 +106,7 @@ rule dataset_publish:
         runtime=lambda wildcards: dataset_jobs(wildcards).runtime,
     params:
         # The settings and the stamp let a change be seen even after the shards were deleted.
-        job=dataset_job("publish", "reports.files", DatasetSettings),
+        job=dataset_job("publish", "logs.report.files", DatasetSettings),
         files=dataset_stamp,
     shell:
         RUN

@@ -5,6 +5,10 @@ def figures(names):
     return expand("results/figures/{name}.{kind}", name=names, kind=["pdf", "png"])
 
 
+def figure_module(name):
+    return f"studies.{name}.figure" if name in STUDIES else f"studies.paper.{name}"
+
+
 for figure_name in PAPER_FIGURES + STUDIES:
 
     rule:
@@ -22,6 +26,6 @@ for figure_name in PAPER_FIGURES + STUDIES:
             ),
         localrule: True
         params:
-            job=job("render", f"figures.{figure_name}"),
+            job=job("render", figure_module(figure_name)),
         shell:
             RUN

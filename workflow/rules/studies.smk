@@ -5,7 +5,7 @@ STUDIES = [name for name, block in settings.studies if block is not None]
 
 def study_job(wildcards):
     study = wildcards.study
-    return job("compute", f"studies.{study}", getattr(settings.studies, study))
+    return job("compute", f"studies.{study}.compute", getattr(settings.studies, study))
 
 
 def study_jobs(wildcards):

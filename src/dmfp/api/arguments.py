@@ -9,8 +9,8 @@ import pandas as pd
 from dmfp.api.alignment import LABELLED, aligned, positions
 from dmfp.arrays import Floats, as_count, as_number, require_nonnegative
 from dmfp.errors import InputError
+from dmfp.logs.belief import logged_policy
 from dmfp.models.belief import Belief
-from dmfp.models.logged import logged_policy
 from dmfp.models.mdp import MDP
 from dmfp.models.space import ROW_SUM_SLACK, Space
 from dmfp.models.transitions import reciprocal

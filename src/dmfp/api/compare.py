@@ -15,7 +15,7 @@ from dmfp.api.results import LONG_NAMES, QUANTILES
 from dmfp.arrays import as_count
 from dmfp.errors import InputError
 from dmfp.io.netcdf import provenance
-from dmfp.io.policies import POLICY, read_policy
+from dmfp.logs.reading.policies import POLICY, read_policy
 from dmfp.models.belief import Belief
 from dmfp.models.space import Space
 from dmfp.models.transitions import reciprocal

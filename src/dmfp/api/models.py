@@ -7,12 +7,12 @@ from typing import Any, Self
 from numpy.typing import ArrayLike
 
 from dmfp.api.alignment import model_arguments
-from dmfp.io.columns import Chosen
-from dmfp.io.logs import read_log
 from dmfp.io.model_tables import gymnasium_model, read_model
-from dmfp.io.table import Source
+from dmfp.io.tables.columns import Chosen
+from dmfp.io.tables.table import Source
+from dmfp.logs.belief import Prior, belief_from_log
+from dmfp.logs.reading.reader import read_log
 from dmfp.models import belief, mdp
-from dmfp.models.logged import Prior, belief_from_log
 
 
 class MDP(mdp.MDP):

@@ -11,8 +11,8 @@ from dmfp.api.control import mean_field_control
 from dmfp.api.methods import checked_method
 from dmfp.api.results import labelled, sampled_arrays
 from dmfp.arrays import Floats, as_count
+from dmfp.logs.widening import value_range
 from dmfp.models.belief import Belief
-from dmfp.models.widening import value_range
 from dmfp.sampling.blocks import Progress
 from dmfp.sampling.tally import Moments
 from dmfp.sampling.values import calibrated, value_experiment

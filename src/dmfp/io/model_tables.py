@@ -7,10 +7,10 @@ import numpy as np
 
 from dmfp.arrays import Booleans, Floats, Integers
 from dmfp.errors import InputError
-from dmfp.io.cells import flags, numbers, probabilities
-from dmfp.io.columns import Chosen, Form
-from dmfp.io.labels import read_steps
-from dmfp.io.table import Source, read_table
+from dmfp.io.tables.cells import flags, numbers, probabilities
+from dmfp.io.tables.columns import Chosen, Form
+from dmfp.io.tables.labels import read_steps
+from dmfp.io.tables.table import Source, read_table
 from dmfp.models.outcomes import Outcomes
 from dmfp.models.space import Space
 

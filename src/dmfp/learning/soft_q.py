@@ -8,8 +8,8 @@ import numpy as np
 from dmfp.arrays import Floats, Integers, as_action_major
 from dmfp.learning.q_functions import QFunction
 from dmfp.learning.robbins_monro import Schedule, robbins_monro
+from dmfp.logs.trajectories import simulated_logs
 from dmfp.models.mdp import MDP
-from dmfp.models.trajectories import simulated_logs
 from dmfp.models.transitions import reciprocal
 from dmfp.solvers.reducers import Reducer
 

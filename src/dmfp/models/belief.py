@@ -11,7 +11,7 @@ from scipy import sparse
 
 from dmfp.arrays import Floats, as_floats, broadcast, require_nonnegative
 from dmfp.errors import InputError
-from dmfp.models.evidence import Evidence
+from dmfp.logs.evidence import Evidence
 from dmfp.models.laws import RewardLaw
 from dmfp.models.mdp import MDP, checked_rewards, checked_weights
 from dmfp.models.outcomes import Outcomes

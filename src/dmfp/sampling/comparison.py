@@ -7,8 +7,8 @@ from typing import Protocol
 import numpy as np
 
 from dmfp.arrays import Floats
+from dmfp.logs.belief import logged_policy
 from dmfp.models.belief import Belief
-from dmfp.models.logged import logged_policy
 from dmfp.sampling.blocks import Experiment
 from dmfp.sampling.draws import Sampler
 from dmfp.sampling.tally import Statistic, quantile_draws

@@ -7,12 +7,12 @@ import numpy as np
 
 from dmfp.arrays import Floats, as_action_major
 from dmfp.errors import ConvergenceError, NeverEndsError
+from dmfp.logs.noise import LogNoise
 from dmfp.models.belief import Belief
 from dmfp.models.transitions import reciprocal
 from dmfp.sampling.blocks import Experiment
 from dmfp.sampling.control import ControlVariate
 from dmfp.sampling.draws import SAFE_CONCENTRATION, Models, Sampler
-from dmfp.sampling.log_noise import LogNoise
 from dmfp.sampling.tally import Statistic, quantile_draws
 from dmfp.sampling.variates import dirichlet
 from dmfp.solvers.bellman import Bellman, Solution

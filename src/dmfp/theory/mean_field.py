@@ -18,8 +18,8 @@ from dmfp.solvers.bellman import EPSILON, Solution, geometric_sum, iterate, stac
 from dmfp.solvers.objective import Objective
 from dmfp.solvers.reducers import Reducer
 from dmfp.solvers.solver import Solver
-from dmfp.theory.max_extremes import gumbel_constants
 from dmfp.theory.maxima import GAUSSIAN, Maximum, maximum, require_defined
+from dmfp.theory.maxima.extremes import gumbel_constants
 from dmfp.theory.moments import ValueMoments
 
 

@@ -14,8 +14,8 @@ from dmfp.io.netcdf import (
     write_dataset,
     write_parts,
 )
-from dmfp.settings.datasets import AnalysisSettings
-from dmfp.studies.stored_log import restored_log
+from dmfp.logs.settings import AnalysisSettings
+from dmfp.logs.stored_log import restored_log
 from dmfp.workflow.job import run_job
 from dmfp.workflow.progress import reporter
 

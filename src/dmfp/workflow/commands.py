@@ -3,7 +3,7 @@
 import shlex
 import sys
 
-from dmfp.settings.base import Section
+from dmfp.schema import Section
 from dmfp.workflow.fingerprint import fingerprint
 
 # -P keeps files in the user's folder from shadowing modules.

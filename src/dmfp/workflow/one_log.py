@@ -11,9 +11,9 @@ from typing import IO, Any
 import yaml
 
 from dmfp.errors import InputError
-from dmfp.settings.config import checked_config
-from dmfp.settings.datasets import DatasetSettings
+from dmfp.logs.settings import DatasetSettings
 from dmfp.workflow import progress
+from dmfp.workflow.config import checked_config
 from dmfp.workflow.launch import snakemake_command, workflow_root
 from dmfp.workflow.sources import RESULTS, WORK, checked_entries, identity, recorded
 

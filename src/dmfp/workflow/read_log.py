@@ -2,12 +2,12 @@
 
 import xarray as xr
 
-from dmfp.io.columns import listed
-from dmfp.io.logs import read_log
-from dmfp.io.policies import read_policy
-from dmfp.models.logged import belief_from_log
-from dmfp.settings.datasets import ReadSettings as Settings
-from dmfp.studies.stored_log import stored_log
+from dmfp.io.tables.columns import listed
+from dmfp.logs.belief import belief_from_log
+from dmfp.logs.reading.policies import read_policy
+from dmfp.logs.reading.reader import read_log
+from dmfp.logs.settings import ReadSettings as Settings
+from dmfp.logs.stored_log import stored_log
 from dmfp.workflow.sources import located
 
 

@@ -3,9 +3,9 @@
 import argparse
 from types import ModuleType
 
-from dmfp.figures.style import rendered
 from dmfp.io.atomic import write_whole
 from dmfp.io.netcdf import read_dataset
+from dmfp.plotting.style import rendered
 from dmfp.workflow.job import run_job
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from dmfp.errors import InputError
-from dmfp.settings.datasets import DatasetSettings
+from dmfp.logs.settings import DatasetSettings
 from dmfp.workflow.launch import workflow_root
 
 RESULTS = Path("results/datasets")

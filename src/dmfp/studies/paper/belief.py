@@ -5,8 +5,8 @@ import xarray as xr
 from dmfp.api.results import labelled
 from dmfp.models.belief import Belief
 from dmfp.models.learned import isotropic_belief
-from dmfp.settings.paper import BeliefSettings as Settings
-from dmfp.studies.common import rng_for
+from dmfp.studies.paper.settings import BeliefSettings as Settings
+from dmfp.studies.shared.common import rng_for
 
 
 def run(settings: Settings) -> xr.Dataset:

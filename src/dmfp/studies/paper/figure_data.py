@@ -2,8 +2,8 @@
 
 import xarray as xr
 
-from dmfp.settings.paper import FigureSettings as Settings
-from dmfp.studies.common import along
+from dmfp.studies.paper.settings import FigureSettings as Settings
+from dmfp.studies.shared.common import along
 
 
 def run(

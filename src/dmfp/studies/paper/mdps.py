@@ -5,9 +5,9 @@ import xarray as xr
 
 from dmfp.sampling.draws import Sampler
 from dmfp.sampling.variates import generator
-from dmfp.settings.paper import SampleSettings as Settings
-from dmfp.studies.common import named
 from dmfp.studies.paper.belief import stored_belief
+from dmfp.studies.paper.settings import SampleSettings as Settings
+from dmfp.studies.shared.common import named
 
 LONG_NAMES = {
     "transitions": "transition probability of each drawn MDP",

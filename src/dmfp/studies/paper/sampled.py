@@ -9,11 +9,11 @@ from dmfp.models.transitions import DenseTransitions
 from dmfp.sampling.iterates import iterate_block_size, iterate_observer
 from dmfp.sampling.tally import Tally
 from dmfp.sampling.values import Valuation
-from dmfp.settings.paper import IterateSettings as Settings
 from dmfp.solvers.bellman import Bellman
 from dmfp.solvers.objective import Objective
-from dmfp.studies.common import along
 from dmfp.studies.paper.belief import stored_belief
+from dmfp.studies.paper.settings import IterateSettings as Settings
+from dmfp.studies.shared.common import along
 
 
 def run(settings: Settings, stored: xr.Dataset, mdps: xr.Dataset) -> xr.Dataset:

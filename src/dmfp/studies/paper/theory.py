@@ -3,10 +3,10 @@
 import xarray as xr
 
 from dmfp.api.results import labelled
-from dmfp.settings.paper import IterateSettings as Settings
 from dmfp.solvers.objective import Objective
-from dmfp.studies.common import along
 from dmfp.studies.paper.belief import stored_belief
+from dmfp.studies.paper.settings import IterateSettings as Settings
+from dmfp.studies.shared.common import along
 from dmfp.theory.isotropic import isotropic_iterates
 from dmfp.theory.mean_field import mean_field_iterates
 from dmfp.theory.plugin import plugin_iterates

@@ -1,1 +1,0 @@
-"""One module per figure: a dataset in, a Matplotlib figure out."""

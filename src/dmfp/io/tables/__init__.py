@@ -1,0 +1,1 @@
+"""The one reader of tables, behind logs, model tables and policies."""

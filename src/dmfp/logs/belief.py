@@ -1,0 +1,189 @@
+"""The belief that a log supports: each pair is Dirichlet over the outcomes that were seen."""
+
+from typing import Any
+
+import numpy as np
+
+from dmfp.arrays import Booleans, Floats, as_number
+from dmfp.errors import InputError
+from dmfp.logs.evidence import Evidence
+from dmfp.logs.grouped import Grouped
+from dmfp.logs.log import Log
+from dmfp.logs.starts import start_counts
+from dmfp.models.belief import Belief
+from dmfp.models.outcomes import Outcomes
+from dmfp.models.space import Space
+from dmfp.models.transitions import reciprocal
+
+MOST_PAIRS = 5_000_000  # states × actions
+MOST_STRANDED = 0.02  # of the rows
+MOST_ENDINGS_MISSED = 7  # at the log's own rate of ending; seeing none of 7 has a chance of 0.001
+
+Prior = str | float | None
+
+
+class TooShortError(InputError):
+    """Every path through the rows stops where a recording was cut off."""
+
+
+def belief_from_log(log: Log, *, dead_ends: str | None = None, prior: Prior = None) -> Belief:
+    """Build the belief, whose `evidence.assumptions` says what was assumed.
+
+    A dead end is entered without `done` and never left. As "terminal" it is worth 0. As "unknown",
+    the default where there is a `done` column, the rows into it inform only the reward.
+    `prior` is an α on every next state of each logged pair: "weak" is 1/N, and "flat" is 1.
+    """
+    if dead_ends not in (None, "terminal", "unknown"):
+        raise InputError(f'dead_ends is {dead_ends!r}; choose "terminal" or "unknown"')
+    _alpha(prior, 1)
+    states, actions = int(np.count_nonzero(np.bincount(log.state))), len(log.actions)
+    _require_size(states, actions)
+    if not states or (log.count is not None and not log.count.any()):
+        raise InputError("the log has no transitions")
+    rows = Grouped.of(log)
+    if dead_ends is None and log.done is None and rows.dead_ends.any():
+        labels = Space(log.states, log.actions, None, None)
+        raise InputError(
+            f"the log enters {labels.name_states(rows.dead_ends)} but never leaves, and has no "
+            'done column to say why; set dead_ends to "terminal" if the process ends there, '
+            'or to "unknown" if the recording was cut off'
+        )
+    terminal = rows.dead_ends & (dead_ends == "terminal")
+    acts = (rows.left > 0) & ~rows.absorbing  # if none does, the log is worth 0, not empty
+    if (log.done is None or dead_ends == "terminal") and not _alpha(prior, 1) and acts.any():
+        terminal |= rows.absorbing
+    return belief_from_rows(log, terminal, prior, rows, must_end=_stranded(rows, terminal))
+
+
+def _stranded(rows: Grouped, terminal: Booleans) -> bool:
+    """Whether the states with no path to an end are too little seen to be believed as traps.
+
+    A recording that is cut off while it stays in a rare state leaves such a state behind.
+    """
+    endings = rows.count[np.append(terminal, True)[rows.target]].sum()
+    if not endings:
+        return False
+    trapped = rows.left[~rows.continuing(terminal, np.ones(len(rows.state), bool), must_end=True)]
+    few = trapped.sum() <= MOST_STRANDED * rows.left.sum()
+    return bool(few and trapped.max(initial=0) * endings < MOST_ENDINGS_MISSED * rows.left.sum())
+
+
+def belief_from_rows(
+    log: Log,
+    terminal: Booleans,
+    prior: Prior,
+    rows: Grouped,
+    leaving: Booleans = None,
+    must_end: bool = False,
+) -> Belief:
+    """The belief, once it is settled which of the log's labels are `terminal`.
+
+    Part of a log may show a trap that the whole does not. So a pair [label, action] that is known
+    for `leaving` needs a row that leaves, and with `must_end` each state needs a path to an end.
+    """
+    sound = np.ones(len(rows.state), bool)
+    if leaving is not None:
+        sound = (rows.target != rows.state) | ~leaving[rows.state, rows.action]
+    kept = rows.continuing(terminal, sound, must_end)
+    if not (kept & ~terminal).any():
+        raise TooShortError(
+            "nothing is left to value: every path through the log stops at a state that it never "
+            'leaves; mark the ends in a done column, or set dead_ends to "terminal"'
+        )
+    shape = (int(kept.sum()), len(log.actions))
+    _require_size(*shape)
+    position = np.append(np.cumsum(kept) - 1, shape[0])
+    pair = position[rows.state] * shape[1] + rows.action
+    followed = np.append(kept, True)[rows.target] & kept[rows.state]
+    available = np.zeros(shape, bool)
+    available.ravel()[pair[followed & sound]] = True
+    used = kept[rows.state] & available.ravel()[pair]
+    followed &= used
+
+    def total(per_entry: Floats, chosen: Booleans) -> Floats:
+        return np.bincount(pair[chosen], per_entry[chosen], available.size).reshape(shape)
+
+    def mean_reward(chosen: Booleans) -> Floats:
+        weight = total(rows.count, chosen)
+        return total(rows.count * rows.reward, chosen) / np.where(available, weight, 1)
+
+    # Cut-off rows move the pair's mean reward; each outcome keeps its lead over the others.
+    visits, lead = total(rows.count, used), rows.reward - mean_reward(followed).ravel()[pair]
+    scatter = total(rows.scatter + ~followed * rows.count * lead**2, used)
+    counts = Outcomes.create(
+        shape, pair[followed], position[rows.target[followed]], rows.count[followed], lead[followed]
+    )
+    space = Space(log.states[kept], log.actions, available, terminal[kept])
+    starts, start_rule = start_counts(log, rows, terminal, kept & ~terminal)
+    assumptions = {
+        **_log_facts(log, rows, terminal),
+        "states": shape[0],
+        "actions": shape[1],
+        "terminal_states": int(terminal.sum()),
+        "pairs_seen": int(space.live.sum()),
+        "pairs_never_seen": int((~terminal[kept]).sum()) * shape[1] - int(space.live.sum()),
+        "median_visits": float(np.median(visits[space.live])),
+        "cut_off_transitions": _plain(rows.count[~followed].sum()),
+        "states_dropped": int(((rows.left > 0) & ~kept).sum()),
+        "pairs_dropped": len(np.unique((rows.state * shape[1] + rows.action)[~used])),
+        "prior": "none" if prior is None else prior,
+        "start_rule": start_rule,
+    }
+    reward_range = _reward_range(rows, terminal, anywhere=bool(_alpha(prior, 1)))
+    evidence = Evidence(visits, scatter, starts[kept], reward_range, assumptions)
+    alpha = _alpha(prior, shape[0]) * space.live
+    return Belief(space, counts, alpha, mean_reward(used), np.zeros(shape), evidence=evidence)
+
+
+def logged_policy(belief: Belief) -> tuple[Floats, Floats]:
+    """The log's own action frequencies [state, action], and the counts behind them."""
+    if belief.evidence is None:
+        raise InputError('policy="logged" needs a belief from Belief.from_log')
+    counts = belief.evidence.visits * belief.space.live
+    return counts * reciprocal(counts.sum(axis=-1, keepdims=True)), counts
+
+
+def _alpha(prior: Prior, states: int) -> float:
+    if isinstance(prior, str):
+        if prior not in ("weak", "flat"):
+            raise InputError(f'prior is {prior!r}; choose "weak", "flat" or a number')
+        return 1 / states if prior == "weak" else 1.0
+    return 0.0 if prior is None else as_number("prior", prior)
+
+
+def _require_size(states: int, actions: int) -> None:
+    if states * actions > MOST_PAIRS:
+        raise InputError(
+            f"the log has {states:,} states and {actions:,} actions, and the limit is "
+            f"{MOST_PAIRS:,} pairs; if a column holds measurements or identifiers, put it in bins"
+        )
+
+
+def _reward_range(rows: Grouped, terminal: Booleans, anywhere: bool) -> Floats:
+    """With a prior, any reward may lead `anywhere`; so may that of a cut-off row."""
+    ends = np.append(terminal, True)[rows.target]
+    real = ~terminal[rows.state]
+    kinds = (real & (~ends | anywhere), real & (ends | (anywhere and terminal.any())))
+    return np.array(
+        [
+            (rows.least[kind].min(), rows.greatest[kind].max()) if kind.any() else (np.nan, np.nan)
+            for kind in kinds
+        ]
+    )
+
+
+def _log_facts(log: Log, rows: Grouped, terminal: Booleans) -> dict[str, Any]:
+    dead = rows.dead_ends
+    treatment = "terminal" if terminal[dead].any() else "unknown"
+    return {
+        "rows": len(log.state),
+        "transitions": _plain(rows.count.sum()),
+        "episodes": None if log.episode is None else int(log.episode.max()) + 1,
+        "dead_ends": int(dead.sum()),
+        "dead_ends_as": treatment if dead.any() else None,
+        "dead_end_examples": log.states[dead][:5].tolist(),
+    }
+
+
+def _plain(count: float) -> float:
+    return int(count) if float(count).is_integer() else float(count)

@@ -1,0 +1,1 @@
+"""The summary, tables, figures and page that describe the analysis of a log."""

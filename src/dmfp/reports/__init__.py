@@ -1,1 +1,0 @@
-"""What the owner of a log reads, made from the NetCDF files of its analysis."""

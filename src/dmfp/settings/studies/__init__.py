@@ -1,1 +1,0 @@
-"""One module per study, named like it, each with a `Settings` class."""

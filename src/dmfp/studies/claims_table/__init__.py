@@ -1,0 +1,1 @@
+"""The table that gathers the claims of all studies."""

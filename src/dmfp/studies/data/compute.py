@@ -1,0 +1,31 @@
+"""The plug-in, DMFP and the closure against sampling, as the visits to each pair grow."""
+
+from functools import partial
+
+import xarray as xr
+
+from dmfp.studies.data.settings import Settings
+from dmfp.studies.shared.accuracy import Reference
+from dmfp.studies.shared.belief_settings import Environment
+from dmfp.studies.shared.beliefs import described_belief
+from dmfp.studies.shared.common import Task, along, named, seed_for
+
+
+def tasks(settings: Settings) -> list[Task]:
+    return [partial(_environment, settings, each) for each in settings.environments]
+
+
+def _environment(settings: Settings, environment: Environment) -> xr.Dataset:
+    results = []
+    for visits in settings.visits:
+        belief = described_belief(environment, visits, settings.seed)
+        seed = seed_for(settings.seed, environment.name, visits, "draws")
+        results.append(Reference(belief, environment.discount, settings.draws, seed).compared())
+    return along("visits", settings.visits, results)
+
+
+def combine(settings: Settings, results: list[xr.Dataset]) -> xr.Dataset:
+    return named(
+        along("environment", [each.name for each in settings.environments], results),
+        {"environment": "true MDP", "visits": "visits to each state-action pair"},
+    )

@@ -1,0 +1,46 @@
+"""The regret of exploring agents on DeepSea, as Luis et al. (2023) run it."""
+
+from functools import partial
+
+import xarray as xr
+
+from dmfp.learning.episodes import Problem
+from dmfp.learning.experience import Prior
+from dmfp.models.deep_sea import deep_sea
+from dmfp.studies.deep_sea.settings import Settings
+from dmfp.studies.shared.common import Task, along, named, rng_for
+from dmfp.studies.shared.exploration import by_agent_and_seed, regret_dataset, run_agent
+
+SUCCESS = 0.5  # only an episode that reaches the treasure returns this much
+
+
+def tasks(settings: Settings) -> list[Task]:
+    return [
+        partial(_dive, settings, size, name, seed)
+        for size in settings.sizes
+        for name in settings.entrants
+        for seed in range(settings.seeds)
+    ]
+
+
+def _dive(settings: Settings, size: int, name: str, seed: int) -> xr.Dataset:
+    problem = Problem(deep_sea(size), size, Prior.deterministic(size))
+    return run_agent(settings, name, problem, rng_for(settings.seed, "deep_sea", size, name, seed))
+
+
+def combine(settings: Settings, results: list[xr.Dataset]) -> xr.Dataset:
+    each = len(results) // len(settings.sizes)
+    groups = [results[first : first + each] for first in range(0, len(results), each)]
+    table = along("size", settings.sizes, [by_agent_and_seed(settings, runs) for runs in groups])
+    table = table.transpose("agent", "size", "seed", "episode")
+    failed = table["returns"] < SUCCESS
+    dataset = regret_dataset(table, failed, "episodes that miss the treasure")
+    dataset["search"] = failed.cumprod("episode").sum("episode").variable
+    # An episode takes one of the last row's 2L pairs, and 2L episodes can take all other pairs too.
+    dataset["cover"] = 2 * dataset["size"]
+    long_names = {
+        "size": "depth and width of the sea",
+        "search": "episodes before the first success",
+        "cover": "fewest episodes that try every reachable pair",
+    }
+    return named(dataset, long_names)

@@ -1,0 +1,1 @@
+"""The `policy_evaluation` study."""

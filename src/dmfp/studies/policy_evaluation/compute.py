@@ -1,0 +1,133 @@
+"""A given policy: DMFP is the plug-in, and the weak-coupling series errs at the next order in β.
+
+The error of the series to order k is far below plain sampling error. So the same draws also give
+the terms below order k, whose noise then cancels. The term of order k is always the theory's own.
+"""
+
+from collections.abc import Mapping
+from functools import partial
+
+import numpy as np
+import xarray as xr
+
+from dmfp.arrays import Floats
+from dmfp.models.belief import Belief
+from dmfp.sampling.blocks import Experiment
+from dmfp.sampling.draws import Sampler
+from dmfp.sampling.tally import Statistic
+from dmfp.solvers.bellman import Bellman
+from dmfp.solvers.objective import Objective
+from dmfp.solvers.solver import Solver
+from dmfp.studies.policy_evaluation.settings import Settings
+from dmfp.studies.shared.common import Task, along, named, rng_for, seed_for
+from dmfp.studies.shared.estimates import jackknife, with_errors
+from dmfp.theory.mean_field import mean_field
+from dmfp.theory.perturbation import weak_coupling, weak_coupling_series, weak_noise
+from dmfp.theory.plugin import plugin
+
+THEORIES = {
+    "plugin": plugin,
+    "dmfp": mean_field,
+    "weak_coupling": weak_coupling,
+    "weak_noise": weak_noise,
+}
+MOMENTS = ("mean", "var")
+ORDERS = (0, 1, 2)
+
+LONG_NAMES = with_errors(
+    {
+        "q_mean": "mean of Q, averaged over pairs",
+        "q_var": "variance of Q, averaged over pairs",
+        "series_error": "sampled moment of Q less its weak-coupling series, averaged over pairs",
+        "error_order": "p in the fit log |series_error| = p log β + c + dβ, at small discounts",
+    }
+) | {
+    "dmfp_less_plugin": "largest difference between DMFP's mean of Q and the plug-in",
+    "moment": "mean or variance",
+    "order": "highest power of the discount in the series",
+}
+
+
+def _model(settings: Settings) -> tuple[Belief, list[Objective]]:
+    """Unequal Dirichlet parameters, and the uniform policy at each discount."""
+    rng, shape = rng_for(settings.seed, "policy evaluation"), (settings.states, settings.actions)
+    alpha = rng.exponential(settings.alpha, (*shape, settings.states))
+    policy = np.full(shape, 1 / settings.actions)
+    objectives = [Objective(discount, None, policy) for discount in settings.discounts]
+    return Belief.from_arrays(alpha, rng.random(shape), 1.0), objectives
+
+
+def tasks(settings: Settings) -> list[Task]:
+    return [partial(measure, settings, batch) for batch in range(settings.batches)]
+
+
+def measure(settings: Settings, batch: int) -> xr.Dataset:
+    """The means over one batch of Q = ρ + β onward + …, of those two terms, and of products."""
+    belief, objectives = _model(settings)
+    sampler, solvers = Sampler(belief), [Solver.of(belief.mean_mdp, each) for each in objectives]
+    reducer = solvers[0].reducer
+
+    def observe(rng: np.random.Generator, count: int) -> dict[str, Floats]:
+        models = sampler.draw(rng, count)
+        rows, reward = models.transitions.in_double_precision(), models.rewards(belief.reward_sd)
+        onward = rows.expect(reducer.values(reward))
+        solved = [
+            solver.solve_nearby(Bellman(rows, reward, solver.discount, reducer), 0.0).q
+            for solver in solvers
+        ]
+        q = np.stack(solved, axis=1)
+        terms = np.stack([reward, onward], axis=1)
+        return {"q": q, "square": q**2, "terms": terms, "products": terms * reward[:, None]}
+
+    dims = {"q": "discount", "square": "discount", "terms": "order", "products": "order"}
+    seed = seed_for(settings.seed, "policy evaluation draws", batch)
+    statistics = dict.fromkeys(dims, Statistic(order=1))
+    sampled = Experiment(observe, statistics, settings.draws, sampler.block_size, seed).run()
+    return xr.Dataset(
+        {name: ((dims[name], "state", "action"), sampled[name].mean) for name in dims}
+    )
+
+
+def combine(settings: Settings, results: list[xr.Dataset]) -> xr.Dataset:
+    belief, objectives = _model(settings)
+    batches = {str(name): np.stack([each[name] for each in results]) for name in results[0]}
+    cells = {"sampling": jackknife(_moments, batches, "discount")}
+    means = {}
+    for name, theory in THEORIES.items():
+        predicted = [theory(belief, objective) for objective in objectives]
+        means[name], variances = (np.array([each[k] for each in predicted]) for k in (0, 1))
+        averages = {"q_mean": _average(means[name]), "q_var": _average(variances)}
+        cells[name] = xr.Dataset({key: ("discount", value) for key, value in averages.items()})
+
+    series, errors = weak_coupling_series(belief, objectives[0])._asdict(), []
+    for moment in MOMENTS:
+        error = partial(_error, settings, moment, _average(series[f"q_{moment}"]))
+        by_order = [jackknife(partial(error, order), batches, "discount") for order in ORDERS]
+        errors.append(along("order", ORDERS, by_order))
+    dataset = along("estimator", list(cells), list(cells.values())).assign(
+        along("moment", MOMENTS, errors)
+    )
+    dataset["dmfp_less_plugin"] = np.abs(means["dmfp"] - means["plugin"]).max()
+    return named(dataset.assign_coords(discount=settings.discounts), LONG_NAMES)
+
+
+def _average(per_pair: Floats) -> Floats:
+    return np.asarray(per_pair.mean(axis=(-2, -1)))
+
+
+def _moments(raw: Mapping[str, Floats]) -> dict[str, Floats]:
+    return {"q_mean": _average(raw["q"]), "q_var": _average(raw["square"] - raw["q"] ** 2)}
+
+
+def _error(
+    settings: Settings, moment: str, coefficients: Floats, order: int, raw: Mapping[str, Floats]
+) -> dict[str, Floats | float]:
+    discounts, terms = np.array(settings.discounts), raw["terms"]
+    covariances = _average(raw["products"] - terms * terms[0])
+    sampled = _average(terms) if moment == "mean" else covariances * [1, 2]
+    series = np.polynomial.polynomial.polyval(discounts, [*sampled[:order], coefficients[order]])
+    error = _moments(raw)[f"q_{moment}"] - series
+    small = discounts <= settings.fit_to
+    regressors = np.stack([np.log(discounts), np.ones(len(discounts)), discounts], axis=1)
+    fit = np.linalg.lstsq(regressors[small], np.log(np.abs(error[small])))[0]
+    return {"series_error": error, "error_order": fit[0]}

@@ -1,0 +1,1 @@
+"""The `q_learning` study."""

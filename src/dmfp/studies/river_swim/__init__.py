@@ -1,0 +1,1 @@
+"""The `river_swim` study."""

@@ -1,0 +1,30 @@
+"""The regret of exploring agents on RiverSwim, whose transitions are random."""
+
+from functools import partial
+
+import xarray as xr
+
+from dmfp.learning.episodes import Problem
+from dmfp.learning.experience import Prior
+from dmfp.models.environments import river_swim
+from dmfp.studies.river_swim.settings import Settings
+from dmfp.studies.shared.common import Task, rng_for
+from dmfp.studies.shared.exploration import by_agent_and_seed, regret_dataset, run_agent
+
+
+def tasks(settings: Settings) -> list[Task]:
+    return [
+        partial(_swim, settings, name, seed)
+        for name in settings.entrants
+        for seed in range(settings.seeds)
+    ]
+
+
+def _swim(settings: Settings, name: str, seed: int) -> xr.Dataset:
+    problem = Problem(river_swim(settings.states), settings.horizon, Prior.noisy(settings.states))
+    return run_agent(settings, name, problem, rng_for(settings.seed, "river_swim", name, seed))
+
+
+def combine(settings: Settings, results: list[xr.Dataset]) -> xr.Dataset:
+    table = by_agent_and_seed(settings, results)
+    return regret_dataset(table, table["shortfall"], "expected reward lost against the best policy")

@@ -1,0 +1,1 @@
+"""The `robbins_monro` study."""

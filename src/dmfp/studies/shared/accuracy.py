@@ -1,0 +1,124 @@
+"""How far approximate moments of Q lie from sampled ones, with the sampling error of that."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from dmfp.api.posterior import posterior
+from dmfp.arrays import Floats
+from dmfp.errors import ConvergenceError
+from dmfp.models.belief import Belief
+from dmfp.sampling.values import value_experiment
+from dmfp.solvers.objective import Objective
+from dmfp.studies.shared.common import along, named, seed_for
+from dmfp.studies.shared.estimates import jackknife, with_errors
+
+THEORIES = ("plugin", "dmfp", "closure")
+BATCHES = 20
+CERTAIN = 1e-6  # a pair whose sd is below this share of the largest has no relative error
+
+LONG_NAMES = with_errors(
+    {
+        "mean_error": "RMS error of the posterior mean of Q, in sampled standard deviations",
+        "mean_gap": "RMS error of the posterior mean of Q, in units of value",
+        "sd_error": "RMS relative error of the posterior standard deviation of Q",
+        "sd_ratio": "posterior standard deviation of Q over the sampled one, averaged over pairs",
+        "sampled_sd": "RMS posterior standard deviation of Q, by sampling",
+    }
+) | {
+    "mean_error_floor": "the mean_error that sampling noise alone would give",
+    "mean_gap_floor": "the mean_gap that sampling noise alone would give",
+    "sd_error_floor": "the sd_error that sampling noise alone would give",
+    "sd": "RMS posterior standard deviation of Q",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Reference:
+    """Sampled moments of Q in independent batches.
+
+    The pairs' errors are strongly correlated, so standard errors come from leaving out each batch.
+    """
+
+    belief: Belief
+    discount: float
+    draws: int
+    seed: int
+    policy: Floats | None = None
+
+    def estimate(self, method: str, **arguments: Any) -> xr.Dataset:
+        return posterior(
+            self.belief, discount=self.discount, policy=self.policy, method=method, **arguments
+        )
+
+    def settled(self, method: str, **arguments: Any) -> xr.Dataset:
+        """Like `estimate`, but NaN where the closure finds no solution, which is a result too."""
+        try:
+            return self.estimate(method, **arguments)
+        except ConvergenceError:
+            if method != "closure":
+                raise
+            return self.estimate("plugin") * np.nan
+
+    @cached_property
+    def _sampled(self) -> tuple[Floats, Floats, dict[str, Floats]]:
+        """The uncertain pairs, their means, and each batch's moments about those [batch, pair]."""
+        objective = Objective(self.discount, policy=self.policy)
+        size, seeds = -(-self.draws // BATCHES), [seed_for(self.seed, n) for n in range(BATCHES)]
+        runs = (value_experiment(self.belief, objective, size, seed).run()["q"] for seed in seeds)
+        means, variances = np.swapaxes([(run.mean, run.central(2)) for run in runs], 0, 1)
+        centre = means.mean(axis=0)
+        first, second = means - centre, variances + (means - centre) ** 2
+        sd = np.sqrt(second.mean(axis=0)) * self.belief.space.live
+        uncertain = sd > CERTAIN * max(sd.max(), CERTAIN * np.abs(centre).max())
+        batches = {"first": first[:, uncertain], "second": second[:, uncertain]}
+        return uncertain, centre[uncertain], batches
+
+    def noise(self) -> xr.Dataset:
+        """The sampled spread, and the errors that an exact method would seem to have."""
+        batches = self._sampled[2]
+        pairs = jackknife(lambda sums: {"mean": sums["first"], "sd": _sd(sums)}, batches, "pair")
+        floors = {
+            "mean_error_floor": _rms((pairs.mean_se / pairs.sd).values),
+            "mean_gap_floor": _rms(pairs.mean_se.values),
+            "sd_error_floor": _rms((pairs.sd_se / pairs.sd).values),
+        }
+        spread = jackknife(lambda sums: {"sampled_sd": _rms(_sd(sums))}, batches)
+        return named(spread.assign(floors), LONG_NAMES)
+
+    def errors(self, estimate: xr.Dataset) -> xr.Dataset:
+        """The errors of a result of `posterior`, over the pairs that are uncertain."""
+        uncertain, centre, batches = self._sampled
+        mean, spread = estimate.q_mean.values[uncertain] - centre, estimate.q_sd.values[uncertain]
+
+        def measures(sums: Mapping[str, Floats]) -> dict[str, Floats]:
+            gap, sd = mean - sums["first"], _sd(sums)
+            return {
+                "mean_error": _rms(gap / sd),
+                "mean_gap": _rms(gap),
+                "sd_error": _rms(spread / sd - 1),
+                "sd_ratio": _mean(spread / sd),
+            }
+
+        return named(jackknife(measures, batches).assign(sd=_rms(spread)), LONG_NAMES)
+
+    def compared(self) -> xr.Dataset:
+        errors = [self.errors(self.settled(method)) for method in THEORIES]
+        return along("estimator", THEORIES, errors).assign(self.noise())
+
+
+def _sd(sums: Mapping[str, Floats]) -> Floats:
+    return np.sqrt(sums["second"] - sums["first"] ** 2)
+
+
+def _rms(values: Floats) -> Floats:
+    return np.sqrt(_mean(values**2))
+
+
+def _mean(values: Floats) -> Floats:
+    """Over the uncertain pairs; NaN if there are none."""
+    return np.asarray(values.sum() / (len(values) or np.nan))

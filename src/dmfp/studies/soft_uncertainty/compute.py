@@ -1,0 +1,60 @@
+"""The gap between DMFP and the plug-in against temperature, checked by sampling."""
+
+from functools import partial
+
+import numpy as np
+import xarray as xr
+
+from dmfp.models.belief import Belief
+from dmfp.models.environments import garnet
+from dmfp.models.learned import isotropic_belief, learned_belief
+from dmfp.solvers.objective import Objective
+from dmfp.studies.shared.common import Task, along, named, rng_for, seed_for
+from dmfp.studies.shared.gaps import GAP_NAMES, gaps
+from dmfp.studies.shared.pooled import Pool
+from dmfp.studies.soft_uncertainty.settings import Settings
+from dmfp.theory.mean_field import mean_field
+from dmfp.theory.plugin import plugin
+
+LONG_NAMES = GAP_NAMES | {
+    "belief": "the flat belief, or one learned on a Garnet MDP",
+    "gap_cold": "DMFP's gap at temperature 0",
+    "gap_hot": "DMFP's gap to first order in 1 / temperature",
+}
+
+
+def beliefs(settings: Settings) -> dict[str, Belief]:
+    rng = rng_for(settings.seed, "soft uncertainty")
+    flat = isotropic_belief(settings.states, settings.actions, rng)
+    mdp = garnet(settings.states, settings.actions, settings.branching, rng)
+    return {"flat": flat, "garnet": learned_belief(mdp, settings.visits, rng)}
+
+
+def tasks(settings: Settings) -> list[Task]:
+    return [partial(measure, settings, temperature) for temperature in settings.temperatures]
+
+
+def measure(settings: Settings, temperature: float) -> xr.Dataset:
+    objective, cells = Objective(settings.discount, temperature=temperature), {}
+    for name, belief in beliefs(settings).items():
+        seed = seed_for(settings.seed, "soft uncertainty draws", name, temperature)
+        pool = Pool(belief, objective, settings.draws, seed)
+        cells[name] = gaps(pool).assign(gap_hot=_hot_gap(belief, objective))
+    return along("belief", list(cells), list(cells.values()))
+
+
+def _hot_gap(belief: Belief, objective: Objective) -> float:
+    """Each step gains Σ π (1 - π) σ² / 2ε, with π uniform and σ the same for all pairs."""
+    actions, discount = belief.space.shape[1], objective.discount
+    gain = (1 - 1 / actions) * np.mean(belief.reward_sd**2) / (2 * objective.temperature)
+    return float(gain * discount / (1 - discount))
+
+
+def combine(settings: Settings, results: list[xr.Dataset]) -> xr.Dataset:
+    hard = Objective(settings.discount)
+    cold = [
+        np.mean(mean_field(belief, hard).q_mean - plugin(belief, hard).q_mean)
+        for belief in beliefs(settings).values()
+    ]
+    swept = along("temperature", settings.temperatures, results)
+    return named(swept.assign(gap_cold=("belief", cold)), LONG_NAMES)

@@ -1,0 +1,41 @@
+"""Sparse transitions break mean-field theory (the paper's section 6.1), and the closure less so."""
+
+from functools import partial
+
+import xarray as xr
+
+from dmfp.models.learned import isotropic_belief
+from dmfp.studies.shared.accuracy import Reference
+from dmfp.studies.shared.belief_settings import Environment
+from dmfp.studies.shared.beliefs import described_belief
+from dmfp.studies.shared.common import Task, along, named, rng_for, seed_for
+from dmfp.studies.sparsity.settings import Settings
+
+
+def tasks(settings: Settings) -> list[Task]:
+    isotropic: list[Task] = [partial(_isotropic, settings, alpha) for alpha in settings.alphas]
+    return isotropic + [partial(_learned, settings, each) for each in settings.environments]
+
+
+def _isotropic(settings: Settings, alpha: float) -> xr.Dataset:
+    rng = rng_for(settings.seed, "rewards")  # the same for every α
+    belief = isotropic_belief(settings.states, settings.actions, rng, alpha=alpha)
+    seed = seed_for(settings.seed, alpha)
+    return Reference(belief, settings.discount, settings.draws, seed).compared()
+
+
+def _learned(settings: Settings, environment: Environment) -> xr.Dataset:
+    belief = described_belief(environment, settings.visits, settings.seed)
+    seed = seed_for(settings.seed, environment.name, "draws")
+    return Reference(belief, environment.discount, settings.draws, seed).compared()
+
+
+def combine(settings: Settings, results: list[xr.Dataset]) -> xr.Dataset:
+    """Variables are on `alpha`, and again on `environment` with names that start "learned_"."""
+    count = len(settings.alphas)
+    learned = along("environment", [each.name for each in settings.environments], results[count:])
+    learned = learned.rename({name: f"learned_{name}" for name in learned.data_vars})
+    return named(
+        along("alpha", settings.alphas, results[:count]).assign(learned),
+        {"alpha": "Dirichlet parameter of every next state", "environment": "true MDP"},
+    )

@@ -1,0 +1,50 @@
+"""The variance that comes of states changing their actions together.
+
+The closure takes each state's choice as independent. Yet one uncertain reward sways the choices of
+every state that can reach it, which then come to collect it more often. This is the leading
+correction for that, of second order in the covariance between the leads of two states' actions.
+"""
+
+import numpy as np
+
+from dmfp.arrays import Floats
+from dmfp.models.transitions import reciprocal
+from dmfp.theory.closure.cavity import Choice, Offers
+from dmfp.theory.closure.response import Response
+
+MOST_PAIRS = 768  # the work grows as their square; those that sway the values most are kept
+
+
+def coupled_response(response: Response, green: Floats, offer: Offers, choice: Choice) -> Floats:
+    """G M [state, state], where Cov V gains the symmetric part of G M Gᵀ."""
+    actions, leaving = choice.policy.shape[1], 1 - offer.returning
+    repeats = reciprocal(leaving * (choice.curvature > 0))
+    spread = repeats**2 * (offer.apart + (1 - choice.policy) * offer.local)
+    sway = (choice.curvature * spread * np.linalg.norm(green, axis=0)[:, None]).ravel()
+    pairs = np.sort(np.argsort(-sway, kind="stable")[:MOST_PAIRS])
+    pairs = pairs[sway[pairs] > 1e-6 * sway.max()]
+    if not len(pairs):
+        return np.zeros(green.shape)
+    state, every = pairs // actions, np.arange(len(pairs))
+
+    # An action's lead over its state's average: its response to each ζ, and covariance with each.
+    lead = response.discount * response.onward_of(pairs, green) - green[state]
+    lead *= repeats.ravel()[pairs, None]
+    lead[every, state] = 0
+    own = choice.policy * offer.local * repeats
+    chances = choice.policy * leaving * green.diagonal()[:, None]
+    own = (own - (chances * own).sum(axis=-1, keepdims=True)).ravel()[pairs]
+    with_noise = lead * choice.noise
+    with_noise[every, state] = own
+    through = lead[:, state]
+    between = with_noise @ lead.T + through * own  # Cov of two leads in different states
+    between[state[:, None] == state] = 0
+
+    curvature = choice.curvature.ravel()[pairs]
+    joint = curvature[:, None] * between * curvature
+    states, starts = np.unique(state, return_index=True)
+    # Switching together changes the mean response to each ζ, and correlates the maxima's kinks.
+    coupling = 2 * np.add.reduceat(joint * through, starts) @ with_noise
+    kinks = np.add.reduceat(np.add.reduceat(joint * between, starts), starts, axis=1)
+    coupling[:, states] += kinks / 2
+    return np.asarray(green[:, states] @ coupling)

@@ -1,0 +1,382 @@
+"""Files as people save them give the result of a clean one, or one message that names the place."""
+
+import bz2
+import csv
+import gzip
+import io
+import lzma
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import dmfp
+from dmfp.io.tables import delimited, labels, table
+from dmfp.io.tables.spreadsheet import as_text, csv_bytes
+from dmfp.logs.reading.policies import read_policy
+from dmfp.logs.reading.reader import read_log
+
+HEADER = "state,action,reward,next_state,done"
+CLEAN = f"{HEADER}\nlow,wait,0.5,high,0\nhigh,sell,1200.25,low,1\nlow,sell,-3,low,0\n"
+ROWS = [
+    ("low", "wait", 0.5, "high", False),
+    ("high", "sell", 1200.25, "low", True),
+    ("low", "sell", -3.0, "low", False),
+]
+EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content, name="log.csv"):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return save
+
+
+def rows_of(source, **settings):
+    log = read_log(source, **settings).log
+    columns = log.states[log.state], log.actions[log.action], log.reward, log.states[log.next_state]
+    return list(zip(*columns, log.done, strict=True))
+
+
+def with_header(header):
+    return CLEAN.replace(HEADER, header)
+
+
+def zipped(content):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        archive.writestr("log.csv", content)
+    return buffer.getvalue()
+
+
+SAVED_OTHERWISE = {
+    "tabs": CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", "|"),
+    "numpy": "# " + CLEAN.replace(",", " "),
+    "decimal commas": EUROPEAN,
+    "thousands points": EUROPEAN.replace("1200", "1.200"),
+    "thousands spaces": EUROPEAN.replace("1200", "1\u202f200"),
+    "thousands commas": CLEAN.replace("1200.25", '"1,200.25"'),
+    "typographic minus": CLEAN.replace("-3", "−3"),
+    "Windows": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "Russian": EUROPEAN.replace(";0\n", ";ЛОЖЬ\n").replace(";1\n", ";ИСТИНА\n"),
+    "time steps": with_header("state_t,action_t,reward_t,state_t+1,is_terminated"),
+    "R's write.table": '"state" "action" "reward" "next_state" "done" "note"\n'
+    '"1" "low" "wait" 0.5 "high" FALSE ""\n"2" "high" "sell" 1200.25 "low" TRUE ""\n'
+    '"3" "low" "sell" -3 "low" FALSE ""\n',
+    "old Mac": CLEAN.replace("\n", "\r"),
+    "titles": 'sep=,\nThe "state, action and reward log\n\n,,\n' + CLEAN,
+    "empty rows": CLEAN.replace("\nhigh", "\n\n  \n,,,,\nhigh") + ",,\n",
+    "joined files": CLEAN.replace("\nhigh", f"\n\ufeff{HEADER}\nhigh"),
+    "spaces": CLEAN.replace(",", " , "),
+    "quotes after spaces": CLEAN.replace(",high,", ', "high", '),
+    "separator after rows": CLEAN.replace("\n", ",\n").replace("done,", "done"),
+    "separator after header": with_header(HEADER + ","),
+    "notes": CLEAN.replace("\n", ',"two,\nlines"\n').replace('done,"two,\nlines"', "done,note"),
+    "other names": with_header("idstatefrom, ACTION ,Reward (EUR),NextState,terminated"),
+    "short names": with_header("s,a,r,s',terminal"),
+    "words": CLEAN.replace(",0\n", ",false\n").replace(",1\n", ",TRUE\n"),
+    "only the ends marked": CLEAN.replace(",0\n", ",\n"),
+}
+
+
+@pytest.mark.parametrize("kind", SAVED_OTHERWISE)
+def test_the_way_of_saving_changes_nothing(saved, kind):
+    assert rows_of(saved(SAVED_OTHERWISE[kind])) == ROWS
+
+
+@pytest.mark.parametrize(
+    ("suffix", "pack"),
+    [("GZ", gzip.compress), ("bz2", bz2.compress), ("xz", lzma.compress), ("zip", zipped)],
+)
+def test_compressed_files(saved, suffix, pack):
+    packed = pack(CLEAN.encode())
+    assert rows_of(saved(packed, f"log.csv.{suffix}")) == ROWS
+    with pytest.raises(dmfp.InputError, match="cannot be read"):
+        read_log(saved(packed[:-12], f"cut.csv.{suffix}"))
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_another_encoding_must_be_named(saved, encoding):
+    path = saved(CLEAN.replace("sell", "café").encode(encoding))
+    with pytest.raises(dmfp.InputError, match=r"not utf-8 text.*encoding"):
+        read_log(path)
+    assert rows_of(path, encoding=encoding)[1][1] == "café"
+
+
+FAULTS = [
+    (CLEAN + "Total,,1197.75,,\n", "line 5: column 'done' is empty|line 5: column 'action'"),
+    (CLEAN + "Total: 3 rows\n", "line 5: .* 1 cell, not 5.*column 'action'"),
+    (CLEAN.replace("0.5", "0,5"), "line 2: .* 6 cells, not 5.*quotes"),
+    (CLEAN.replace("1200", "1,200"), "line 3: .* 6 cells, not 5"),
+    ("title\n\n" + CLEAN.replace("\nlow,sell,-3", "\n\nlow,sell,"), "line 7: column 'reward' is e"),
+    (CLEAN.replace("-3", "inf"), "line 4: column 'reward' holds inf"),
+    (CLEAN.replace("low,1", "low,maybe"), "line 3: column 'done' holds 'maybe'; write true"),
+    (CLEAN.replace("0.5,high", "0.5,"), "line 2: column 'next_state' is empty.*dead_ends"),
+    (EUROPEAN.replace("1200,25", "1200.25"), "line 3: .*line 2 holds '0,5'.*one decimal mark"),
+    (CLEAN.replace("high,0", 'high,"0'), "line 2: a quote opens"),
+    (with_header("state,action,reward,next_state,State"), "line 1: columns 1 .* and 5 .*state"),
+    ("title\n" + with_header("state,action,cost,next_state,done"), "line 2: no reward column"),
+    ("ward;drug;gain;then\n1;2;3;4\n", "no state column among 'ward', 'drug'"),
+    (with_header("state,action,reward,next_state,count").replace(",1\n", ",-1\n"), "line 3.*count"),
+    (with_header("s_t-1,a,r,s_t,done"), "no next_state column"),
+    (CLEAN.replace("-3", "-1e308"), "line 4: column 'reward' .*limit"),
+    (HEADER, "no rows"),
+    ("", "is empty"),
+    (CLEAN + "x" * 2**21, "line 5: longer than the limit"),
+]
+
+
+@pytest.mark.parametrize(("content", "message"), FAULTS, ids=range(len(FAULTS)))
+def test_a_fault_is_named_with_its_place(saved, content, message):
+    with pytest.raises(dmfp.InputError, match=message):
+        read_log(saved(content))
+
+
+def test_faults_far_into_a_long_file(saved):
+    long = CLEAN + "low,wait,1,low,0\n" * 70_000
+    assert len(read_log(saved(long + "new,wait,1,low,0\n")).log.states) == 3
+    for last, message in [(b"low,wait,?,low,0", "line 70005: "), (b"\xe9,a,1,b,0", "not utf-8")]:
+        with pytest.raises(dmfp.InputError, match=message):
+            read_log(saved(long.encode() + last))
+
+
+@pytest.mark.parametrize("kind", ["notes", "Windows", "empty rows", "thousands commas"])
+def test_blocks_may_end_anywhere(saved, monkeypatch, kind):
+    for size in range(30, 60, 3):
+        monkeypatch.setattr(delimited, "BLOCK", size)
+        assert rows_of(saved(SAVED_OTHERWISE[kind])) == ROWS
+
+
+@pytest.mark.parametrize(("cell", "values"), [("1,250", (1250, 1.25)), ("1.250", (1.25, 1250))])
+def test_a_mark_that_could_part_thousands_needs_the_setting(saved, cell, values):
+    path = saved(f"state;action;reward;next_state\na;x;7;a\na;x;{cell};a\n")
+    with pytest.raises(dmfp.InputError, match=r"line 3: .*decimal"):
+        read_log(path)
+    assert tuple(read_log(path, decimal=mark).log.reward[1] for mark in ".,") == values
+
+
+def with_rewards(cells, separator):
+    rows = [HEADER.split(","), *(["s", "a", f'"{cell}"', "s", "0"] for cell in cells)]
+    return "\n".join(map(separator.join, rows))
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (
+            ["$1,200.50", "-$3.00", "($4.00)", " $ (5.00)", " $ -   ", "7"],
+            [1200.5, -3, -4, -5, 0, 7],
+        ),
+        (
+            ["1.200,50 €", "-3,00\u00a0€", "-   4,00 € ", " -   € ", "(5 €)"],
+            [1200.5, -3, -4, 0, -5],
+        ),
+        (["5%", "-12,5 %", "(50%)"], [0.05, -0.125, -0.5]),
+        (["(2.25)", "3.5-", "1e-3"], [-2.25, -3.5, 0.001]),
+        (["1.125", "950"], [1.125, 950]),
+        (["1.200", "950.000"], [1.2, 950]),
+    ],
+)
+def test_numbers_in_a_spreadsheet_format(saved, cells, values):
+    assert read_log(saved(with_rewards(cells, "\t"))).log.reward.tolist() == values
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        (["$5", "€7"], "line 3: .*line 2 holds '\\$5'"),
+        (["5%", "7"], "line 3: .*each number with %"),
+        (["$5", "-"], "line 3: .*plain"),
+        (["$5", "(-3)"], "line 3: .*plain"),
+        (["$5", "$"], "line 3: .*plain"),
+        (["2.500 €", "1.200 €"], "line 2: .*thousands or decimals"),
+        (["950", "1.200"], "line 3: .*thousands or decimals"),
+    ],
+)
+def test_formats_that_leave_a_number_in_doubt(saved, cells, message):
+    with pytest.raises(dmfp.InputError, match=message):
+        read_log(saved(with_rewards(cells, "\t")))
+
+
+def test_columns_can_be_chosen_and_turned_off(saved):
+    path = saved(with_header("Ward,action,state,next_state,count"))
+    log, facts = read_log(path, columns={"state": "ward", "reward": "state", "count": None})
+    assert (log.reward.tolist(), log.count) == ([0.5, 1200.25, -3], None)
+    assert (facts["columns"]["state"], facts["ignored_columns"]) == ("Ward", ["count"])
+    for columns, message in [({"done": "end"}, "'end' as the done"), ({"ward": "state"}, "roles")]:
+        with pytest.raises(dmfp.InputError, match=message):
+            read_log(saved(CLEAN), columns=columns)
+
+
+def test_an_unused_column_that_may_mark_the_ends_is_noted(saved):
+    path = saved(CLEAN.replace("done", "Finished"))
+    assert "(done=Finished)" in read_log(path).facts["notes"][0]
+    for chosen in ("Finished", None):
+        assert not read_log(path, columns={"done": chosen}).facts["notes"]
+
+
+def test_labels_that_look_alike_are_noted(saved):
+    rows = ["(0, 1);x;1;(0,1)", "at risk;x;1;at  risk", "Low;x;1;low", "Up;x;1;up"]
+    path = saved("\n".join(["state;action;reward;next_state", *rows]))
+    (note,) = read_log(path).facts["notes"]
+    assert all(words in note for words in ("'(0,1)'", "'at  risk'", "'Low' and 'low'", "1 more"))
+
+
+@pytest.mark.parametrize("setting", [{"columns": ["state"]}, {"encoding": None}])
+def test_a_setting_of_the_wrong_type_is_named(saved, setting):
+    with pytest.raises(dmfp.InputError, match=f"^{next(iter(setting))} "):
+        read_log(saved(CLEAN), **setting)
+
+
+def test_labels_stay_as_typed(saved):
+    belief = dmfp.Belief.from_log(saved("state,action,reward,next_state\n01,None,1,1\n1,NA,0,01\n"))
+    assert belief.space.states.tolist() == ["01", "1"]
+    assert belief.space.actions.tolist() == ["NA", "None"]
+
+
+@pytest.mark.parametrize(
+    ("steps", "states"),
+    [
+        ("s10>s2 s2>10 10>9 9>-1.5", ["-1.5", "9", "10", "s2", "s10"]),
+        ("1>2.0 2>1.0", ["1", "2"]),
+        ("1>1.0 1.0>1", ["1", "1.0"]),
+        ("X__>__X __X>X__", ["  X", "X  "]),
+        ("é>e\u0301", ["é"]),
+    ],
+)
+def test_which_labels_are_one_state_and_their_order(saved, steps, states):
+    rows = [step.replace(">", ",a,0,").replace("_", " ") for step in steps.split()]
+    log = read_log(saved("\n".join(["state,action,reward,next_state", *rows]))).log
+    assert log.states.tolist() == states
+
+
+@pytest.mark.parametrize(
+    ("flags", "cells", "value"),
+    [("done", "0", 10), ("terminated,truncated", "0,1", 10), ("done,truncated", "1,1", 10)],
+)
+def test_the_end_of_a_recording_is_not_terminal(saved, flags, cells, value):
+    rows = [f"state,action,reward,next_state,{flags}"]
+    rows += ["s,a,1,s" + ",0" * len(cells.split(","))] * 9 + [f"s,a,1,s,{cells}"]
+    belief = dmfp.Belief.from_log(saved("\n".join(rows)))
+    assert dmfp.posterior(belief, discount=0.9, draws=10).v_mean.item() == pytest.approx(value)
+
+
+@pytest.mark.parametrize(("dead_ends", "value"), [("terminal", 4 / 3), ("unknown", 2)])
+def test_an_empty_next_state_is_a_dead_end_on_request(saved, dead_ends, value):
+    path = saved("state,action,reward,next_state\ns,a,1,s\ns,a,1,\n")
+    result = dmfp.posterior(
+        dmfp.Belief.from_log(path, dead_ends=dead_ends), discount=0.5, method="plugin"
+    )
+    assert result.v_mean.sel(state="s") == pytest.approx(value)
+
+
+def test_a_data_frame_reads_like_its_file(saved):
+    frame = pd.read_csv(saved(CLEAN))
+    assert rows_of(frame) == rows_of(frame.set_index(["state", "action"])) == ROWS
+    numbered = frame.assign(state=[1, 2, 1], next_state=[2, np.nan, 1])
+    log = read_log(numbered).log
+    assert (log.states.tolist(), log.next_state.tolist()) == ([1, 2], [1, -1, 0])
+    with pytest.raises(dmfp.InputError, match="index 1: column 'reward'"):
+        read_log(frame.assign(reward=[1, None, 2]))
+
+
+episodes = st.lists(
+    st.lists(st.tuples(st.integers(0, 3), st.integers(0, 1), st.integers(-5, 5)), min_size=1),
+    min_size=1,
+    max_size=6,
+)
+
+
+@given(episodes, st.booleans(), st.randoms())
+def test_the_logged_policy_is_worth_the_mean_return_in_any_order(runs, numbered, random):
+    rows = [
+        (f"e{number}", *step, run[t + 1][0] if t + 1 < len(run) else None, t + 1 == len(run))
+        for number, run in enumerate(runs)
+        for t, step in enumerate(run)
+    ]
+    random.shuffle(rows)
+    frame = pd.DataFrame(rows, columns=["episode", *HEADER.split(",")])
+    belief = dmfp.Belief.from_log(frame if numbered else frame.drop(columns="episode"))
+    value = dmfp.compare(belief, {"logged": "logged"}, discount=1, draws=2).plugin.item()
+    assert value == pytest.approx(frame.reward.sum() / len(runs), abs=1e-8)
+
+
+@pytest.mark.parametrize(
+    ("rows", "value", "note"),
+    [
+        ("1,a,x,1,b,0 2,a,x,2,,1 1,b,x,3,,1 1,b,x,3,,1 2,b,x,3,,1", 3, "split at each end"),
+        ("1,a,x,1,b,0 1,b,x,3,z,1 1,z,x,0,z,1 1,z,x,0,z,1", 4, None),
+        ("1,a,x,1,b,0 1,a,x,1,b,0 1,b,x,3,,1 1,b,x,3,,1", 4, "its own label"),
+    ],
+    ids=["reused labels", "padded", "sorted"],
+)
+def test_an_episode_label_that_ends_more_than_once(saved, rows, value, note):
+    belief = dmfp.Belief.from_log(saved("\n".join([f"episode,{HEADER}", *rows.split()])))
+    result = dmfp.compare(belief, {"logged": "logged"}, discount=1, draws=2)
+    assert result.plugin.item() == pytest.approx(value)
+    assert [note in text for text in belief.evidence.assumptions["notes"]] == [True] * bool(note)
+
+
+def test_limits_are_stated(saved, monkeypatch):
+    for module, limit in [(table, "MOST_ROWS"), (labels, "MOST_STATES"), (labels, "MOST_PAIRS")]:
+        with monkeypatch.context() as patch:
+            patch.setattr(module, limit, 1)
+            with pytest.raises(dmfp.InputError, match=r"limit (is|of) 1\b"):
+                read_log(saved(CLEAN))
+
+
+MODEL = "state,action,next_state,probability,reward,done\n"
+
+
+def test_a_model_table_adds_repeated_rows_and_ends_at_done(saved):
+    rows = "s,loop,s,1,-1,0\ns,try,s,.25,-1,0\ns,try,s,.25,-1,0\ns,try,goal,.5,-1,1\n"
+    mdp = dmfp.MDP.from_table(saved(MODEL + rows))
+    assert dmfp.solve(mdp, discount=1).v.to_series().to_dict() == {"s": pytest.approx(-2)}
+    with pytest.raises(dmfp.NeverEndsError, match="never ends from state 's'"):
+        dmfp.solve(mdp, discount=1, policy=[[1, 0]])
+
+
+def test_faults_of_a_model_table(saved):
+    with pytest.raises(dmfp.InputError, match=r"line 3: .*state 't' and action 'a' sum to 0\.9"):
+        dmfp.MDP.from_table(saved(MODEL + "s,a,t,1,0,0\nt,a,s,.9,0,0\n"))
+    path = saved(MODEL + "s,a,t,1,3,0\n")
+    with pytest.raises(dmfp.InputError, match=r"line 2: .*'t'; that state has no rows"):
+        dmfp.MDP.from_table(path)
+    ending = dmfp.MDP.from_table(path, dead_ends="terminal")
+    assert dmfp.solve(ending, discount=1).v.values.tolist() == [3, 0]
+
+
+def test_policies(saved):
+    space = dmfp.Belief.from_log(saved(CLEAN)).space
+
+    def read(content):
+        return read_policy(saved(content, "policy.csv"), space)
+
+    policy, strangers = read("State;Action;p\nlow;wait;0,250\nlow;sell;0,750\nhigh;sell;1\nnew;x;1")
+    assert (policy.values.tolist(), strangers) == ([[1, 0], [0.75, 0.25]], ["new"])
+    for rows, message in {
+        "low,wait\nhigh,hold": "line 3: .*no such action; choose from 'sell', 'wait'",
+        "low,wait\nhigh,wait": "line 3: .*cannot be valued",
+        "low,wait\nlow,sell": "line 3: .*each state once",
+        "low,wait\nHigh,sell": "no row for state 'high' .*'High'",
+    }.items():
+        with pytest.raises(dmfp.InputError, match=message):
+            read("state,action\n" + rows)
+
+
+def test_written_labels_stay_text_in_a_spreadsheet_and_read_back(saved):
+    harmed = ["=1+1", "+a", "-x", "@a", "01", "1.0", "1e5", "10-12", "3/4", "MAR1", "true", "'01"]
+    plain = ["1", "-1", "0.5", "low", "s01", "may", "低", "X.B", "a,b", "NA"]
+    assert [as_text(label) for label in harmed + plain] == [f"'{x}" for x in harmed] + plain
+    frame = pd.DataFrame({"state": harmed + plain, "action": plain + harmed})
+    log = frame.assign(reward=1, next_state="1").to_csv(quoting=csv.QUOTE_ALL)
+    space = dmfp.Belief.from_log(saved(log)).space
+    policy, _ = read_policy(saved(csv_bytes(frame, ("state", "action")), "policy.csv"), space)
+    assert np.array_equal(policy, space.available)
