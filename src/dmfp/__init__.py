@@ -7,21 +7,21 @@ if TYPE_CHECKING:
     from dmfp.api.compare import compare as compare
     from dmfp.api.expected_max import expected_max as expected_max
     from dmfp.api.iterates import iterates as iterates
-    from dmfp.api.models import MDP as MDP
-    from dmfp.api.models import Belief as Belief
     from dmfp.api.occupancy import occupancy as occupancy
     from dmfp.api.posterior import posterior as posterior
     from dmfp.api.solve import solve as solve
     from dmfp.errors import ConvergenceError as ConvergenceError
     from dmfp.errors import InputError as InputError
     from dmfp.errors import NeverEndsError as NeverEndsError
+    from dmfp.models.belief import Belief as Belief
+    from dmfp.models.mdp import MDP as MDP
 
 __version__ = "0.1.0"
 
 # Loaded on first use, so that a workflow job imports only the code that it runs.
 _HOMES = {
-    "MDP": "api.models",
-    "Belief": "api.models",
+    "MDP": "models.mdp",
+    "Belief": "models.belief",
     "solve": "api.solve",
     "occupancy": "api.occupancy",
     "posterior": "api.posterior",

@@ -91,7 +91,7 @@ def test_bus_values(outside_data):
 
 
 def test_the_buses_get_new_engines_and_the_logged_value_stays_on_the_data(outside_data):
-    log = read_log(outside_data / "rust_bus" / "log.csv").log
+    log = read_log(outside_data / "rust_bus" / "log.csv")
     analysis = Analysis(log, discount=0.9999, draws=300)
     findings = analysis.combine([analysis.shard(0, 1)])
     replaced = findings.policy.state[findings.policy.sel(action="replace") > 0].astype(int)

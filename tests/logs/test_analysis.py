@@ -174,7 +174,7 @@ def assert_logged_stays_on_the_data(found):
 
 @pytest.mark.parametrize("columns", [None, {"episode": "bus"}])
 def test_the_buses(outside_data, columns):
-    log, _ = read_log(outside_data / "rust_bus/log.csv", columns=columns)
+    log = read_log(outside_data / "rust_bus/log.csv", columns=columns)
     found = analysed(log, discount=0.9999, draws=500)
     assert_logged_stays_on_the_data(found)
     assert found.policy.sel(state="77", action="replace") == 1
@@ -185,7 +185,7 @@ def test_the_buses(outside_data, columns):
 
 
 def test_tic_tac_toe(outside_data):
-    log, _ = read_log(outside_data / "tictactoe/log.csv.gz")
+    log = read_log(outside_data / "tictactoe/log.csv.gz")
     found = analysed(log, discount=1, dead_ends="terminal", draws=150)
     assert_logged_stays_on_the_data(found)
     assert found.policies["plugin"][0] == pytest.approx(0.05449, abs=1e-5)

@@ -196,7 +196,8 @@ def findings_of(states, rng, **settings):
     path = rng.integers(states, size=20 * states + 1).astype(str)
     rows = {"state": np.char.add("s", path[:-1]), "next_state": np.char.add("s", path[1:])}
     frame = pd.DataFrame(rows | {"action": rng.integers(3, size=20 * states)})
-    log, reading = read_log(frame.assign(reward=rng.normal(size=len(frame))))
+    log = read_log(frame.assign(reward=rng.normal(size=len(frame))))
+    reading = vars(log.reading)
     settings = {"discount": 0.5, "horizon": None, "temperature": 0, "draws": 20, **settings}
     analysis = Analysis(log, **settings)
     found = analysis.combine([analysis.shard(0, 1)])

@@ -40,7 +40,7 @@ def saved(tmp_path):
 
 
 def rows_of(source, **settings):
-    log = read_log(source, **settings).log
+    log = read_log(source, **settings)
     columns = log.states[log.state], log.actions[log.action], log.reward, log.states[log.next_state]
     return list(zip(*columns, log.done, strict=True))
 
@@ -141,7 +141,7 @@ def test_a_fault_is_named_with_its_place(saved, content, message):
 
 def test_faults_far_into_a_long_file(saved):
     long = CLEAN + "low,wait,1,low,0\n" * 70_000
-    assert len(read_log(saved(long + "new,wait,1,low,0\n")).log.states) == 3
+    assert len(read_log(saved(long + "new,wait,1,low,0\n")).states) == 3
     for last, message in [(b"low,wait,?,low,0", "line 70005: "), (b"\xe9,a,1,b,0", "not utf-8")]:
         with pytest.raises(dmfp.InputError, match=message):
             read_log(saved(long.encode() + last))
@@ -159,7 +159,7 @@ def test_a_mark_that_could_part_thousands_needs_the_setting(saved, cell, values)
     path = saved(f"state;action;reward;next_state\na;x;7;a\na;x;{cell};a\n")
     with pytest.raises(dmfp.InputError, match=r"line 3: .*decimal"):
         read_log(path)
-    assert tuple(read_log(path, decimal=mark).log.reward[1] for mark in ".,") == values
+    assert tuple(read_log(path, decimal=mark).reward[1] for mark in ".,") == values
 
 
 def with_rewards(cells, separator):
@@ -185,7 +185,7 @@ def with_rewards(cells, separator):
     ],
 )
 def test_numbers_in_a_spreadsheet_format(saved, cells, values):
-    assert read_log(saved(with_rewards(cells, "\t"))).log.reward.tolist() == values
+    assert read_log(saved(with_rewards(cells, "\t"))).reward.tolist() == values
 
 
 @pytest.mark.parametrize(
@@ -207,7 +207,8 @@ def test_formats_that_leave_a_number_in_doubt(saved, cells, message):
 
 def test_columns_can_be_chosen_and_turned_off(saved):
     path = saved(with_header("Ward,action,state,next_state,count"))
-    log, facts = read_log(path, columns={"state": "ward", "reward": "state", "count": None})
+    log = read_log(path, columns={"state": "ward", "reward": "state", "count": None})
+    facts = vars(log.reading)
     assert (log.reward.tolist(), log.count) == ([0.5, 1200.25, -3], None)
     assert (facts["columns"]["state"], facts["ignored_columns"]) == ("Ward", ["count"])
     for columns, message in [({"done": "end"}, "'end' as the done"), ({"ward": "state"}, "roles")]:
@@ -217,15 +218,15 @@ def test_columns_can_be_chosen_and_turned_off(saved):
 
 def test_an_unused_column_that_may_mark_the_ends_is_noted(saved):
     path = saved(CLEAN.replace("done", "Finished"))
-    assert "(done=Finished)" in read_log(path).facts["notes"][0]
+    assert "(done=Finished)" in read_log(path).reading.notes[0]
     for chosen in ("Finished", None):
-        assert not read_log(path, columns={"done": chosen}).facts["notes"]
+        assert not read_log(path, columns={"done": chosen}).reading.notes
 
 
 def test_labels_that_look_alike_are_noted(saved):
     rows = ["(0, 1);x;1;(0,1)", "at risk;x;1;at  risk", "Low;x;1;low", "Up;x;1;up"]
     path = saved("\n".join(["state;action;reward;next_state", *rows]))
-    (note,) = read_log(path).facts["notes"]
+    (note,) = read_log(path).reading.notes
     assert all(words in note for words in ("'(0,1)'", "'at  risk'", "'Low' and 'low'", "1 more"))
 
 
@@ -253,7 +254,7 @@ def test_labels_stay_as_typed(saved):
 )
 def test_which_labels_are_one_state_and_their_order(saved, steps, states):
     rows = [step.replace(">", ",a,0,").replace("_", " ") for step in steps.split()]
-    log = read_log(saved("\n".join(["state,action,reward,next_state", *rows]))).log
+    log = read_log(saved("\n".join(["state,action,reward,next_state", *rows])))
     assert log.states.tolist() == states
 
 
@@ -281,7 +282,7 @@ def test_a_data_frame_reads_like_its_file(saved):
     frame = pd.read_csv(saved(CLEAN))
     assert rows_of(frame) == rows_of(frame.set_index(["state", "action"])) == ROWS
     numbered = frame.assign(state=[1, 2, 1], next_state=[2, np.nan, 1])
-    log = read_log(numbered).log
+    log = read_log(numbered)
     assert (log.states.tolist(), log.next_state.tolist()) == ([1, 2], [1, -1, 0])
     with pytest.raises(dmfp.InputError, match="index 1: column 'reward'"):
         read_log(frame.assign(reward=[1, None, 2]))

@@ -89,7 +89,7 @@ def test_a_changed_setting_reruns_only_the_rules_that_use_it(built):
 @pytest.mark.parametrize(
     ("module", "rules"),
     [
-        ("figures/figure2.py", {"figure2"}),
+        ("studies/paper/figure2.py", {"figure2"}),
         ("theory/mean_field.py", {"theory_iterates", "paper_data", "figure1", "figure2"}),
     ],
 )

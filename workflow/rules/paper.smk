@@ -1,6 +1,11 @@
 # Figures 1 and 2: belief → MDPs → sampled iterates; belief → theory; both → the figure's data.
 
-from dmfp.studies.paper.settings import BeliefSettings, FigureSettings, IterateSettings, SampleSettings
+from dmfp.studies.paper.settings import (
+    BeliefSettings,
+    FigureSettings,
+    IterateSettings,
+    SampleSettings,
+)
 
 PAPER_FIGURES = ["figure1", "figure2"]
 

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dmfp.api.alignment import LABELLED, aligned, positions
 from dmfp.arrays import Floats, as_count, as_number, require_nonnegative
 from dmfp.errors import InputError
-from dmfp.logs.belief import logged_policy
+from dmfp.logs.belief import LogBelief, logged_policy
+from dmfp.models.alignment import LABELLED, aligned, positions
 from dmfp.models.belief import Belief
 from dmfp.models.mdp import MDP
 from dmfp.models.space import ROW_SUM_SLACK, Space
@@ -32,8 +32,8 @@ def checked_objective(
     if isinstance(policy, str):
         if policy != "logged":
             raise InputError(f'policy is {policy!r}; the only named policy is "logged"')
-        if not isinstance(model, Belief):
-            raise InputError('policy="logged" needs a belief from Belief.from_log, not an MDP')
+        if not isinstance(model, LogBelief):
+            raise InputError('policy="logged" needs a belief from Belief.from_log')
         policy, counts = logged_policy(model)
     return Objective(
         as_number("discount", discount, most=1),

@@ -8,14 +8,15 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from dmfp.api.alignment import positions
 from dmfp.api.arguments import checked_objective, described, require_kind, start_weights
 from dmfp.api.posterior import DEFAULT_DRAWS
 from dmfp.api.results import LONG_NAMES, QUANTILES
 from dmfp.arrays import as_count
 from dmfp.errors import InputError
 from dmfp.io.netcdf import provenance
+from dmfp.logs.belief import LogBelief
 from dmfp.logs.reading.policies import POLICY, read_policy
+from dmfp.models.alignment import positions
 from dmfp.models.belief import Belief
 from dmfp.models.space import Space
 from dmfp.models.transitions import reciprocal
@@ -91,7 +92,7 @@ def _is_table(policy: Any, space: Space) -> bool:
 
 
 def checked_start(start: Any, belief: Belief) -> Start:
-    if start is None and belief.evidence is not None:
+    if start is None and isinstance(belief, LogBelief):
         return Start(belief.evidence.start_counts, estimated=True)
     return Start(start_weights(start, belief.space))
 
@@ -99,7 +100,7 @@ def checked_start(start: Any, belief: Belief) -> Start:
 def start_rule(belief: Belief, start: Any) -> str:
     if start is not None:
         return "given"
-    return "uniform" if belief.evidence is None else str(belief.evidence.assumptions["start_rule"])
+    return belief.evidence.coverage.start_rule if isinstance(belief, LogBelief) else "uniform"
 
 
 def comparison_dataset(names: list[str], sampled: Mapping[str, Moments]) -> xr.Dataset:

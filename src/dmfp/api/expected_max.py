@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dmfp.api.alignment import paired
 from dmfp.arrays import Floats, as_floats, require, require_nonnegative
 from dmfp.errors import InputError
+from dmfp.models.alignment import paired
 from dmfp.theory.maxima import maximum
 
 

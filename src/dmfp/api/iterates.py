@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from dmfp.api.alignment import aligned
 from dmfp.api.arguments import checked_objective, described, require_kind
 from dmfp.api.methods import checked_method
 from dmfp.api.posterior import DEFAULT_DRAWS
 from dmfp.api.results import labelled, sampled_arrays
 from dmfp.arrays import Floats, as_count, require
+from dmfp.models.alignment import aligned
 from dmfp.models.belief import Belief
 from dmfp.sampling.iterates import iterate_experiment
 from dmfp.sampling.values import calibrated

@@ -11,7 +11,8 @@ from dmfp.api.control import mean_field_control
 from dmfp.api.methods import checked_method
 from dmfp.api.results import labelled, sampled_arrays
 from dmfp.arrays import Floats, as_count
-from dmfp.logs.widening import value_range
+from dmfp.logs.belief import LogBelief
+from dmfp.logs.valuation import LogValuation
 from dmfp.models.belief import Belief
 from dmfp.sampling.blocks import Progress
 from dmfp.sampling.tally import Moments
@@ -59,7 +60,8 @@ def posterior(
         options |= {"draws": draws, "seed": seed, "threads": threads, "progress": progress}
     if approximation is not None:
         moments = approximation.moments(calibrated(belief, objective), objective, **options)
-        possible = value_range(belief, objective.discount, objective.horizon, objective.temperature)
+        logged = isinstance(belief, LogBelief)
+        possible = LogValuation(belief, objective).range if logged else (-np.inf, np.inf)
         means = {name: np.clip(getattr(moments, name), *possible) for name in ("q_mean", "v_mean")}
         return posterior_dataset(belief, moments._asdict() | means, settings)
     control = None
@@ -87,6 +89,6 @@ def posterior_dataset(
     belief: Belief, arrays: dict[str, Floats], settings: Mapping[str, Any]
 ) -> xr.Dataset:
     arrays = arrays | {f"{name}_sd": np.sqrt(arrays[f"{name}_var"]) for name in ("q", "v")}
-    if belief.evidence is not None:
+    if isinstance(belief, LogBelief):
         arrays["visits"] = belief.evidence.visits
     return labelled(belief.space, arrays, settings)

@@ -1,7 +1,7 @@
 """Everything that is computed from one log: its posterior, a recommendation and policy values."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
@@ -128,11 +128,10 @@ class Analysis:
 
     def _facts(self) -> dict[str, Any]:
         belief, start = self.belief, self._start.mean
-        assert belief.evidence is not None
         likeliest = np.argsort(-start, kind="stable")[: min(5, np.count_nonzero(start))]
         optimised = finite_solver(belief.mean_mdp, self._objective).mdp.space.live
         return {
-            **belief.evidence.assumptions,
+            **asdict(belief.evidence.coverage),
             "start_rule": self._start_rule,
             "start_states": int(np.count_nonzero(start)),
             "start_examples": belief.space.states[likeliest].tolist(),

@@ -1,12 +1,13 @@
 """The belief that a log supports: each pair is Dirichlet over the outcomes that were seen."""
 
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from dmfp.arrays import Booleans, Floats, as_number
 from dmfp.errors import InputError
-from dmfp.logs.evidence import Evidence
+from dmfp.logs.evidence import Coverage, Evidence
 from dmfp.logs.grouped import Grouped
 from dmfp.logs.log import Log
 from dmfp.logs.starts import start_counts
@@ -22,11 +23,18 @@ MOST_ENDINGS_MISSED = 7  # at the log's own rate of ending; seeing none of 7 has
 Prior = str | float | None
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class LogBelief(Belief):
+    """The belief of a log, which keeps the rows that its error bars and checks need."""
+
+    evidence: Evidence = field(kw_only=True)
+
+
 class TooShortError(InputError):
     """Every path through the rows stops where a recording was cut off."""
 
 
-def belief_from_log(log: Log, *, dead_ends: str | None = None, prior: Prior = None) -> Belief:
+def belief_from_log(log: Log, *, dead_ends: str | None = None, prior: Prior = None) -> LogBelief:
     """Build the belief, whose `evidence.assumptions` says what was assumed.
 
     A dead end is entered without `done` and never left. As "terminal" it is worth 0. As "unknown",
@@ -75,7 +83,7 @@ def belief_from_rows(
     rows: Grouped,
     leaving: Booleans = None,
     must_end: bool = False,
-) -> Belief:
+) -> LogBelief:
     """The belief, once it is settled which of the log's labels are `terminal`.
 
     Part of a log may show a trap that the whole does not. So a pair [label, action] that is known
@@ -130,15 +138,13 @@ def belief_from_rows(
         "start_rule": start_rule,
     }
     reward_range = _reward_range(rows, terminal, anywhere=bool(_alpha(prior, 1)))
-    evidence = Evidence(visits, scatter, starts[kept], reward_range, assumptions)
+    evidence = Evidence(visits, scatter, starts[kept], reward_range, Coverage(**assumptions), log)
     alpha = _alpha(prior, shape[0]) * space.live
-    return Belief(space, counts, alpha, mean_reward(used), np.zeros(shape), evidence=evidence)
+    return LogBelief(space, counts, alpha, mean_reward(used), np.zeros(shape), evidence=evidence)
 
 
-def logged_policy(belief: Belief) -> tuple[Floats, Floats]:
+def logged_policy(belief: LogBelief) -> tuple[Floats, Floats]:
     """The log's own action frequencies [state, action], and the counts behind them."""
-    if belief.evidence is None:
-        raise InputError('policy="logged" needs a belief from Belief.from_log')
     counts = belief.evidence.visits * belief.space.live
     return counts * reciprocal(counts.sum(axis=-1, keepdims=True)), counts
 

@@ -1,11 +1,23 @@
 """Logged transitions, with their labels replaced by positions."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from numpy.typing import NDArray
 
 from dmfp.arrays import Booleans, Floats, Integers
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How a user's table was understood."""
+
+    columns: dict[str, str | list[str]] = field(default_factory=dict)  # by role
+    ignored_columns: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    costs: bool = False  # each reward is minus a cost, and reports speak of costs
+    has_actions: bool = True  # False for a Markov chain, which has one nominal action
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,3 +33,7 @@ class Log:
     done: Booleans | None = None  # None where the log has no such column
     count: Floats | None = None  # how many transitions each row stands for
     episode: Integers | None = None  # 0, 1, … in the order of first appearance
+    time: Floats | None = None  # when each step began, in any unit that keeps the order
+    # Columns that play no role, for the checks: each row's group, from 0 to about 30.
+    covariates: Mapping[str, Integers] = field(default_factory=dict)
+    reading: Reading = field(default_factory=Reading)

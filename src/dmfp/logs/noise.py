@@ -11,8 +11,8 @@ from functools import cached_property
 import numpy as np
 
 from dmfp.arrays import Floats, Integers, as_action_major
+from dmfp.logs.belief import LogBelief
 from dmfp.logs.widening import stay_bias, stay_chances, stays, value_range, widened
-from dmfp.models.belief import Belief
 from dmfp.models.rows import OutcomePattern
 from dmfp.models.transitions import SparseTransitions
 from dmfp.sampling.draws import Models
@@ -29,7 +29,7 @@ LOOP_MARGIN = 3
 class LogNoise:
     """The noise is either paid with the `rewards`, or, where `added`, put on the values after."""
 
-    def __init__(self, belief: Belief, objective: Objective, plugin: Solver) -> None:
+    def __init__(self, belief: LogBelief, objective: Objective, plugin: Solver) -> None:
         self.objective, self.plugin = objective, plugin
         optimal, discount = objective.policy is None, objective.discount
         self.belief = widened(belief, plugin.solution.v[0], discount, optimal)

@@ -10,14 +10,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from dmfp.arrays import Floats, Integers
-from dmfp.logs.belief import Prior, TooShortError, belief_from_rows, logged_policy
+from dmfp.logs.belief import LogBelief, Prior, TooShortError, belief_from_rows, logged_policy
 from dmfp.logs.grouped import Grouped
 from dmfp.logs.halves import halves
 from dmfp.logs.log import Log
+from dmfp.logs.valuation import LogValuation
 from dmfp.logs.widening import stays, widened
-from dmfp.models.belief import Belief
 from dmfp.sampling.comparison import Contender, Contest, Start
-from dmfp.sampling.values import Valuation
 from dmfp.solvers.ending import finite_solver, may_dawdle
 from dmfp.solvers.graph import Graph
 from dmfp.solvers.objective import Objective
@@ -30,7 +29,7 @@ from dmfp.solvers.solver import Solver
 TIED_CORRELATION = 0.18
 
 
-def recommended(belief: Belief, objective: Objective, start: Floats) -> Floats:
+def recommended(belief: LogBelief, objective: Objective, start: Floats) -> Floats:
     """The best policy [state, action] once each reward is docked its widening noise's sd.
 
     That fades like n^(-3/2), so it only stops a pair from winning on one or two lucky rows.
@@ -56,7 +55,7 @@ def recommended(belief: Belief, objective: Objective, start: Floats) -> Floats:
     return max((Solver.of(mdp, view).policy for view in views), key=worth)
 
 
-def supported(belief: Belief, objective: Objective, policy: Floats) -> Contender:
+def supported(belief: LogBelief, objective: Objective, policy: Floats) -> Contender:
     """`policy`, but acting as logged where the log lacks its pair or it would not end."""
     space = belief.space
     policy = policy * space.live
@@ -67,11 +66,11 @@ def supported(belief: Belief, objective: Objective, policy: Floats) -> Contender
     if may_dawdle(objective):
         trapped = Graph(belief.mean_mdp).trapped(policy)
         policy[trapped], share[trapped] = logged[trapped], 1
-    valuation = Valuation(belief, replace(objective, policy=policy))
+    valuation = LogValuation(belief, replace(objective, policy=policy))
     return Contender(valuation, share if share.any() else None)
 
 
-def logged_contender(belief: Belief, objective: Objective) -> Contender:
+def logged_contender(belief: LogBelief, objective: Objective) -> Contender:
     policy, counts = logged_policy(belief)
     return Contender.of(belief, replace(objective, policy=policy, policy_counts=counts))
 
@@ -114,7 +113,7 @@ class Scoring:
     def of(
         cls,
         log: Log,
-        whole: Belief,
+        whole: LogBelief,
         objective: Objective,
         start: Start,
         prior: Prior,
@@ -161,12 +160,12 @@ class Scoring:
         return np.clip(value, min(least), max(greatest)), stretch * max(errors)
 
 
-def _contest(belief: Belief, objective: Objective, chosen: Floats, start: Start) -> Contest:
+def _contest(belief: LogBelief, objective: Objective, chosen: Floats, start: Start) -> Contest:
     contenders = [logged_contender(belief, objective), supported(belief, objective, chosen)]
     return Contest(belief, contenders, start)
 
 
-def _part(half: Log, whole: Belief, prior: Prior, must_end: bool) -> Belief:
+def _part(half: Log, whole: LogBelief, prior: Prior, must_end: bool) -> LogBelief:
     """The belief of a half, which takes from the whole only where the process ends or moves on."""
     labels = _positions(whole, half.states)
     terminal = np.zeros(len(half.states), bool)
@@ -179,6 +178,6 @@ def _part(half: Log, whole: Belief, prior: Prior, must_end: bool) -> Belief:
     return belief_from_rows(half, terminal, prior, rows, leaving, must_end)
 
 
-def _positions(part: Belief, labels: NDArray[Any]) -> Integers:
+def _positions(part: LogBelief, labels: NDArray[Any]) -> Integers:
     """Where each state of `part` stands among the `labels`."""
     return np.asarray(pd.Index(labels).get_indexer(pd.Index(part.space.states)))

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from dmfp.arrays import Booleans, Floats, Integers
-from dmfp.models.belief import Belief
+from dmfp.logs.belief import LogBelief
 from dmfp.models.outcomes import Outcomes
 from dmfp.models.transitions import DenseTransitions, Transitions, reciprocal
 
 
-def widened(belief: Belief, values: Floats, discount: float, optimal: bool = False) -> Belief:
+def widened(belief: LogBelief, values: Floats, discount: float, optimal: bool = False) -> LogBelief:
     """Bring each pair's variance to (SS + (2 SS + τ²) / n) / (n² - n + 1), at plug-in `values`.
 
     SS sums the squared deviations of r + βV(s') over the pair's n rows, and τ² pools them over all
@@ -19,8 +19,6 @@ def widened(belief: Belief, values: Floats, discount: float, optimal: bool = Fal
     An unseen outcome would also end a stay in one state, so it cannot pay at every step of a stay
     that is longer than the pair has rows. An `optimal` policy would farm that, so it is damped.
     """
-    if belief.evidence is None:
-        return belief
     live, rows, moves = belief.space.live, belief.evidence.visits, belief.concentration
     between = belief.return_moment(values, discount)
     of_moves, of_rewards = between * moves, belief.evidence.reward_scatter
@@ -46,14 +44,14 @@ def stays(counts: Outcomes) -> Booleans:
     return counts.next_state == counts.pair // counts.shape[1]
 
 
-def _stay_damping(belief: Belief, discount: float) -> Floats:
+def _stay_damping(belief: LogBelief, discount: float) -> Floats:
     """The length of a stay if one more row left the state, over its length in the plug-in model."""
     counts, moves = belief.counts, belief.concentration
     staying = discount * counts.total(counts.weight * stays(counts))
     return np.asarray((1 - staying * reciprocal(moves)) / (1 - staying / (moves + 1)))
 
 
-def stay_bias(belief: Belief, values: Floats, policy: Floats, discount: float) -> Floats:
+def stay_bias(belief: LogBelief, values: Floats, policy: Floats, discount: float) -> Floats:
     """The reward [state, action] that drawn stays add on average, to second order.
 
     The length of a stay, 1 / (1 - βp), is convex in p, so drawn stays outlast the logged ones.
@@ -83,14 +81,14 @@ def stay_chances(transitions: Transitions, pairs: Integers) -> Floats:
 
 
 def value_range(
-    belief: Belief, discount: float, horizon: int | None, temperature: float
+    belief: LogBelief, discount: float, horizon: int | None, temperature: float
 ) -> tuple[float, float]:
     """The least and greatest return that the logged rewards allow; unbounded without a log.
 
     An episode collects rewards that go on, and at most one that ends. The return is monotone in
     its length, so the extremes are the shortest and the longest.
     """
-    if belief.evidence is None or horizon == 0:
+    if horizon == 0:
         return -np.inf, np.inf
     entropy = temperature * np.log(belief.space.shape[1])
     going_on, ending = belief.evidence.reward_range + np.array([0, entropy])

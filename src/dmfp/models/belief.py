@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,12 +11,17 @@ from scipy import sparse
 
 from dmfp.arrays import Floats, as_floats, broadcast, require_nonnegative
 from dmfp.errors import InputError
-from dmfp.logs.evidence import Evidence
+from dmfp.models.alignment import model_arguments
 from dmfp.models.laws import RewardLaw
 from dmfp.models.mdp import MDP, checked_rewards, checked_weights
 from dmfp.models.outcomes import Outcomes
 from dmfp.models.space import Space
 from dmfp.models.transitions import SparseTransitions, reciprocal
+
+if TYPE_CHECKING:
+    from dmfp.io.tables.columns import Chosen
+    from dmfp.io.tables.table import Source
+    from dmfp.logs.belief import LogBelief
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +38,6 @@ class Belief:
     reward_mean: Floats  # [state, action]
     reward_sd: Floats  # [state, action]
     reward_law: RewardLaw = field(default_factory=RewardLaw)
-    evidence: Evidence | None = None  # set for a log, whose intervals are calibrated from it
 
     @classmethod
     def from_arrays(
@@ -56,7 +60,17 @@ class Belief:
         expanded. `reward_mean` is [state, action] or [state, action, next_state], and `reward_sd`
         a scalar or [state, action]. `reward_law` is a frozen SciPy distribution that gives the
         mean rewards their shape, Gaussian by default; its own mean and variance are ignored.
+        DataArrays and DataFrames are matched by label, on state, action and next_state.
         """
+        states, actions, (alpha, reward_mean, reward_sd, available, prior) = model_arguments(
+            states,
+            actions,
+            alpha=alpha,
+            reward_mean=reward_mean,
+            reward_sd=reward_sd,
+            available=available,
+            prior=prior,
+        )
         floor = as_floats("prior", prior)
         require_nonnegative("prior", floor)
         weights: Floats | Outcomes
@@ -92,6 +106,32 @@ class Belief:
         idle = counts.idle() & (mean == 0) & (sd == 0) & ((floor == 0) | (len(floor) == 1))
         space = replace(space, terminal=idle.all(axis=-1))
         return cls(space, counts, floor, mean, sd, RewardLaw.create(reward_law, space.shape))
+
+    @staticmethod
+    def from_log(
+        path_or_frame: "Source",
+        *,
+        dead_ends: str | None = None,
+        prior: str | float | None = None,
+        columns: "Chosen | None" = None,
+        decimal: str | None = None,
+        encoding: str = "utf-8",
+    ) -> "LogBelief":
+        """Read rows of state, action, reward, next_state and, if wanted, done, count and episode.
+
+        A dead end is entered without `done` and never left: "terminal" makes it worth 0, and
+        "unknown" a recording that was cut off. `prior` is "weak", "flat", or an α for every next
+        state; by default only what was seen can happen. `columns` maps roles to the names in the
+        header, where those are unusual. `decimal` is "." or ",", if a file leaves it in doubt.
+        `evidence.assumptions` says what was read and assumed.
+        """
+        from dmfp.logs.belief import belief_from_log
+        from dmfp.logs.reading.reader import read_log
+
+        log = read_log(
+            path_or_frame, columns=columns, decimal=decimal, encoding=encoding, dead_ends=dead_ends
+        )
+        return belief_from_log(log, dead_ends=dead_ends, prior=prior)
 
     @cached_property
     def concentration(self) -> Floats:

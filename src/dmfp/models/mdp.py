@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,9 +11,14 @@ from scipy import sparse
 
 from dmfp.arrays import Floats, as_floats, broadcast, require, require_nonnegative
 from dmfp.errors import InputError
+from dmfp.models.alignment import model_arguments
 from dmfp.models.outcomes import Outcomes
 from dmfp.models.space import Space
 from dmfp.models.transitions import DenseTransitions, SparseTransitions, Transitions, reciprocal
+
+if TYPE_CHECKING:
+    from dmfp.io.tables.columns import Chosen
+    from dmfp.io.tables.table import Source
 
 # Below this share of non-zero entries, sparse products beat BLAS.
 SPARSE_DENSITY = 0.15
@@ -21,6 +26,8 @@ SPARSE_DENSITY = 0.15
 
 @dataclass(frozen=True, eq=False)
 class MDP:
+    """A known Markov decision process. Build one with a `from_` method."""
+
     space: Space
     transitions: Transitions  # a batch of one
     rewards: Floats  # [state, action]: the expected reward, 0 where unavailable
@@ -42,8 +49,12 @@ class MDP:
         `transitions` is [state, action, next_state], or a SciPy sparse matrix with a row for each
         pair, state by state. `rewards` is [state, action] or [state, action, next_state]. Entries
         of pairs that are not `available` are ignored. An absorbing state with zero reward is
-        terminal. Rows within 1e-4 of summing to 1 are renormalised.
+        terminal. Rows within 1e-4 of summing to 1 are renormalised. DataArrays and DataFrames
+        are matched by label, on state, action and next_state.
         """
+        states, actions, (transitions, rewards, available) = model_arguments(
+            states, actions, transitions=transitions, rewards=rewards, available=available
+        )
         weights, space = checked_weights("transitions", transitions, available, states, actions)
         payoffs = checked_rewards("rewards", rewards, space)
         if not isinstance(weights, Outcomes):
@@ -52,6 +63,33 @@ class MDP:
                 return cls._from_dense(space, weights, payoffs)
             weights = Outcomes.from_dense(weights)
         return cls.from_outcomes(space, weights.paying(payoffs))
+
+    @classmethod
+    def from_table(
+        cls,
+        path_or_frame: "Source",
+        *,
+        dead_ends: str | None = None,
+        columns: "Chosen | None" = None,
+        decimal: str | None = None,
+        encoding: str = "utf-8",
+    ) -> Self:
+        """Read rows of state, action, next_state, probability, reward and, if wanted, done.
+
+        Rows that repeat a next state add up, and a pair with no rows is unavailable. A state with
+        no rows at all is refused, unless `dead_ends` is "terminal". The other arguments are those
+        of `Belief.from_log`.
+        """
+        from dmfp.io.model_tables import read_model
+
+        return cls.from_outcomes(*read_model(path_or_frame, columns, decimal, encoding, dead_ends))
+
+    @classmethod
+    def from_gymnasium(cls, env: Any) -> Self:
+        """Read a toy-text environment. `terminated` ends the value; time limits are left out."""
+        from dmfp.io.model_tables import gymnasium_model
+
+        return cls.from_outcomes(*gymnasium_model(env))
 
     @classmethod
     def from_outcomes(cls, space: Space, outcomes: Outcomes, start: Floats | None = None) -> Self:

@@ -7,12 +7,11 @@ from typing import Protocol
 import numpy as np
 
 from dmfp.arrays import Floats
-from dmfp.logs.belief import logged_policy
 from dmfp.models.belief import Belief
 from dmfp.sampling.blocks import Experiment
 from dmfp.sampling.draws import Sampler
 from dmfp.sampling.tally import Statistic, quantile_draws
-from dmfp.sampling.values import Valuation, frequencies
+from dmfp.sampling.values import Valuation, frequencies, valuation_of
 from dmfp.solvers.objective import Objective
 
 
@@ -35,7 +34,9 @@ class Contender:
     @classmethod
     def of(cls, belief: Belief, objective: Objective) -> "Contender":
         counts = objective.policy_counts
-        return cls(Valuation(belief, objective), None if counts is None else np.ones(len(counts)))
+        return cls(
+            valuation_of(belief, objective), None if counts is None else np.ones(len(counts))
+        )
 
 
 class Contest:
@@ -46,10 +47,10 @@ class Contest:
         values = np.array([each.valuation.plugin.solution.v[0] for each in contenders])
         self.plugin = values @ start.mean
         self.block_size = self.sampler.block_size
-        noises = [each.valuation.noise for each in contenders]
-        self._noises = [noise.on_start(start.mean) if noise else None for noise in noises]
-        follows_log = any(contender.logged_share is not None for contender in contenders)
-        self._logged = logged_policy(belief) if follows_log else None
+        self._noises = [each.valuation.added_at_start(start.mean) for each in contenders]
+        objectives = [each.valuation.objective for each in contenders]
+        estimated = [each for each in objectives if each.policy_counts is not None]
+        self._logged = (estimated[0].policy, estimated[0].policy_counts) if estimated else None
 
     def draw(self, rng: np.random.Generator, count: int) -> tuple[Floats, float]:
         """Start values [draw, contender], and a bound on their error."""
@@ -67,8 +68,7 @@ class Contest:
                 policy = np.maximum(known, 0) + share[:, None] * drawn
             solution = valuation.solved(valuation.bellman_under(models, policy))
             value = np.vecdot(solution.v, start)
-            if added := self._noises[index]:
-                value += added(models)
+            value += self._noises[index](models)
             values[:, index] = valuation.possible(value)
             error = max(error, solution.error)
         return values, error

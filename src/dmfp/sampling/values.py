@@ -1,13 +1,13 @@
 """The values of MDPs drawn from a belief."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
+from functools import singledispatch
 
 import numpy as np
 
 from dmfp.arrays import Floats, as_action_major
 from dmfp.errors import ConvergenceError, NeverEndsError
-from dmfp.logs.noise import LogNoise
 from dmfp.models.belief import Belief
 from dmfp.models.transitions import reciprocal
 from dmfp.sampling.blocks import Experiment
@@ -16,7 +16,6 @@ from dmfp.sampling.draws import SAFE_CONCENTRATION, Models, Sampler
 from dmfp.sampling.tally import Statistic, quantile_draws
 from dmfp.sampling.variates import dirichlet
 from dmfp.solvers.bellman import Bellman, Solution
-from dmfp.solvers.ending import confined_solver, finite_solver
 from dmfp.solvers.objective import Objective
 from dmfp.solvers.reducers import Greedy
 from dmfp.solvers.solver import Solver
@@ -50,19 +49,24 @@ def level_tolerance(belief: Belief, objective: Objective) -> float:
 class Valuation:
     """Solves drawn MDPs for one objective, starting from the plug-in solution.
 
-    For a log it also widens the intervals, and keeps them within what the rewards allow. Values
-    that stand `alone` are not subtracted from another policy's, so their level may be rougher.
+    Values that stand `alone` are not subtracted from another policy's, so their level may be
+    rougher. `valuation_of` gives the kind of valuation that a belief brings.
     """
 
-    def __init__(self, belief: Belief, objective: Objective, alone: bool = False) -> None:
-        self.objective, logged = objective, belief.evidence is not None
-        self.plugin = (finite_solver if logged else Solver.of)(belief.mean_mdp, objective)
-        self.noise = LogNoise(belief, objective, self.plugin) if logged else None
-        self.belief = self.noise.belief if self.noise else belief
-        self.range = self.noise.range if self.noise else (-np.inf, np.inf)
-        self.tolerance = draw_tolerance(self.belief, self.plugin.solution.v[0], objective.discount)
+    range = (-np.inf, np.inf)  # of the values that are possible
+
+    def __init__(
+        self,
+        belief: Belief,
+        objective: Objective,
+        alone: bool = False,
+        plugin: Solver | None = None,
+    ) -> None:
+        self.belief, self.objective = belief, objective
+        self.plugin = plugin or Solver.of(belief.mean_mdp, objective)
+        self.tolerance = draw_tolerance(belief, self.plugin.solution.v[0], objective.discount)
         self._widest_tie = np.inf
-        if alone and (rougher := level_tolerance(self.belief, objective)) > self.tolerance:
+        if alone and (rougher := level_tolerance(belief, objective)) > self.tolerance:
             self._widest_tie, self.tolerance = self.tolerance, rougher
 
     def bellman(self, models: Models, rng: np.random.Generator) -> Bellman:
@@ -76,24 +80,22 @@ class Valuation:
         objective, reducer = self.objective, self.plugin.reducer
         if policy is not None:
             reducer = replace(objective, policy=policy).reducer(self.belief.space)
-        rewards = (
-            self.noise.rewards(models) if self.noise else models.rewards(self.belief.reward_sd)
-        )
-        return Bellman(models.transitions, rewards, objective.discount, reducer)
+        return Bellman(models.transitions, self.rewards(models), objective.discount, reducer)
+
+    def rewards(self, models: Models) -> Floats:
+        return models.rewards(self.belief.reward_sd)
 
     def solve(self, models: Models, rng: np.random.Generator) -> Solution:
-        solution = self.solved(self.bellman(models, rng))
-        return self.noise.on_values(solution, models, self.tolerance) if self.noise else solution
+        return self.solved(self.bellman(models, rng))
 
     def solved(self, bellman: Bellman) -> Solution:
-        """If a drawn cycle of a log pays for ever, its whole block keeps to policies that end."""
         try:
             return self.plugin.solve_nearby(bellman, self.tolerance)
         except (NeverEndsError, ConvergenceError) as error:
-            if not (self.noise and self.noise.may_loop):
-                raise self._explained(error) from None
-        confined = replace(bellman, reducer=self._confined.reducer)
-        return self._confined.solve_nearby(confined, self.tolerance)
+            raise self._explained(error) from None
+
+    def added_at_start(self, start: Floats) -> Callable[[Models], Floats | float]:
+        return lambda models: 0.0
 
     def _explained(self, error: Exception) -> Exception:
         """The mean model was solved, so the cause lies in what was drawn around it."""
@@ -111,12 +113,13 @@ class Valuation:
         return 2 * min(solution.error, self._widest_tie)
 
     def possible(self, values: Floats) -> Floats:
-        """Clip values to what the logged rewards allow."""
-        return np.clip(values, *self.range) if self.noise else values
+        return values
 
-    @cached_property
-    def _confined(self) -> Solver:
-        return confined_solver(self.plugin.graph, self.objective)
+
+@singledispatch
+def valuation_of(belief: Belief, objective: Objective, alone: bool = False) -> Valuation:
+    """How the draws of a belief are valued. A subclass of Belief may register its own way."""
+    return Valuation(belief, objective, alone)
 
 
 def frequencies(rng: np.random.Generator, counts: Floats, draws: int) -> Floats:
@@ -142,7 +145,7 @@ def value_experiment(
 
     A `control` adds "q_controlled" and "v_controlled", which have the same means.
     """
-    sampler, valuation = Sampler(belief), Valuation(belief, objective, alone=True)
+    sampler, valuation = Sampler(belief), valuation_of(belief, objective, alone=True)
     plugin, greedy = valuation.plugin.solution, Greedy(valuation.plugin.mdp.space)
     available = as_action_major(greedy.space.available) > 0
     choosing = np.count_nonzero(available.any(axis=-1))
@@ -177,6 +180,7 @@ def value_experiment(
     return Experiment(observe, statistics, draws, sampler.block_size, seed)
 
 
+@singledispatch
 def calibrated(belief: Belief, objective: Objective) -> Belief:
     """The belief that sampling would draw from, for the approximations to share."""
-    return belief if belief.evidence is None else Valuation(belief, objective).belief
+    return belief

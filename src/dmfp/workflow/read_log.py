@@ -1,5 +1,7 @@
 """The first step of a `datasets:` entry: read its log and its policies."""
 
+from dataclasses import asdict
+
 import xarray as xr
 
 from dmfp.io.tables.columns import listed
@@ -12,10 +14,10 @@ from dmfp.workflow.sources import located
 
 
 def run(settings: Settings) -> xr.Dataset:
-    log, facts = read_log(
+    log = read_log(
         located(settings.log), **settings.model_dump(exclude={"log", "policies", "prior"})
     )
-    policies = {}
+    policies, facts = {}, asdict(log.reading)
     if settings.policies:
         space = belief_from_log(log, dead_ends=settings.dead_ends, prior=settings.prior).space
         for name, source in settings.policies.items():

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,7 +11,7 @@ from dmfp.io.tables.cells import flags, numbers
 from dmfp.io.tables.columns import Chosen, Form, name_key, shown
 from dmfp.io.tables.labels import Steps, filled_labels, read_steps
 from dmfp.io.tables.table import Source, Table, read_table
-from dmfp.logs.log import Log
+from dmfp.logs.log import Log, Reading
 
 LOG = Form(
     "log", ("state", "action", "reward", "next_state"), ("done", "truncated", "count", "episode")
@@ -27,11 +26,6 @@ UNNAMED_NEXT = (
 )
 
 
-class Reading(NamedTuple):
-    log: Log
-    facts: dict[str, Any]  # columns, ignored_columns and notes, for the summary
-
-
 def read_log(
     source: Source,
     *,
@@ -39,7 +33,7 @@ def read_log(
     decimal: str | None = None,
     encoding: str = "utf-8",
     dead_ends: str | None = None,
-) -> Reading:
+) -> Log:
     """With `dead_ends` set, an empty next state is one more dead end."""
     table = read_table(source, LOG, columns, decimal, encoding)
     reward = numbers(table, "reward")
@@ -69,12 +63,8 @@ def read_log(
             for name in ignored
             if MAY_END.fullmatch(name_key(name))
         )
-    facts = {
-        "columns": {role: table.header[place] for role, place in table.places.items()},
-        "ignored_columns": ignored,
-        "notes": table.notes,
-    }
-    return Reading(log, facts)
+    names = {role: table.header[place] for role, place in table.places.items()}
+    return replace(log, reading=Reading(dict(names), ignored, table.notes))
 
 
 def _counts(table: Table) -> Floats:

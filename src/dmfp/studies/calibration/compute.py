@@ -87,7 +87,6 @@ def _median_visits(case: Case, log: Log) -> float:
 def trial(case: Case, log: Log, prior: Prior, draws: int, rng: np.random.Generator) -> Floats:
     """The truth, posterior mean, variance and two interval ends [5, policy], from one log."""
     belief, objective = belief_from_log(log, prior=prior), Objective(case.discount)
-    assert belief.evidence is not None
     start = Start(belief.evidence.start_counts, estimated=True)
     logged = logged_contender(belief, objective)
     given = supported(belief, objective, case.given[belief.space.states])

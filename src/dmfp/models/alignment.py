@@ -38,8 +38,8 @@ def aligned(name: str, values: Any, space: Space, dims: tuple[str, ...]) -> Floa
     return array
 
 
-def model_arguments(states: Any, actions: Any, **arrays: Any) -> dict[str, Any]:
-    """The arguments of a `from_arrays`, as plain arrays in one order, and with their labels."""
+def model_arguments(states: Any, actions: Any, **arrays: Any) -> tuple[Any, Any, list[Any]]:
+    """The labels of the states and actions, and the `arrays` as plain ones in that order."""
     tables = {
         name: _over(name, values, MODEL_DIMS[: max(values.ndim, 2)])
         for name, values in arrays.items()
@@ -51,7 +51,7 @@ def model_arguments(states: Any, actions: Any, **arrays: Any) -> dict[str, Any]:
         actions = _model_labels("actions", actions, ("action",), tables, plain)
         labels: dict[Hashable, Any] = {"state": states, "action": actions, "next_state": states}
         arrays |= {name: _reordered(name, table, labels) for name, table in tables.items()}
-    return arrays | {"states": states, "actions": actions}
+    return states, actions, list(arrays.values())
 
 
 def paired(**arrays: Any) -> list[Any]:
