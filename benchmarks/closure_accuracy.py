@@ -112,7 +112,7 @@ def diagnose(name: str, belief: Belief, discount: float, draws: int) -> None:
     row("the closure", *with_se(closure_errors(reference)))
     with patch("dmfp.theory.maxima.skewed.LARGEST_SKEW", 0.0):
         row("without skew", *with_se(closure_errors(reference)))
-    with patch("dmfp.theory.closure.coupling.MOST_PAIRS", 0):
+    with patch("dmfp.theory.closure.coupling.MAX_PAIRS", 0):
         row("without coupling", *with_se(closure_errors(reference)))
     row("a fixed policy", *with_se(closure_errors(replace(reference, policy=plugin.policy))))
     normal = replace(reference, belief=with_normal_noise(belief, plugin.solution.v[0], discount))

@@ -166,7 +166,7 @@ def test_warm_starts_change_no_episode():
 
 
 def test_a_closure_without_solution_leaves_the_episode_to_dmfp(rng, monkeypatch):
-    monkeypatch.setattr("dmfp.theory.closure.MOST_STEPS", 1)
+    monkeypatch.setattr("dmfp.theory.closure.MAX_STEPS", 1)
     belief = learned_belief(grid(3), 2, rng, prior=0.1)
     agent = ClosureBonus(0.9, 1, 1)
     assert agent.policy(belief, rng) == pytest.approx(MeanFieldBonus(0.9, 1, 1).policy(belief, rng))

@@ -8,7 +8,7 @@ from random_models import seeds
 from scipy import stats
 from statistics_checks import assert_within_errors
 
-from dmfp.learning.q_functions import Linear, Network, Table
+from dmfp.learning.q_functions import Linear, Network, Tabular
 from dmfp.learning.robbins_monro import Schedule, robbins_monro
 from dmfp.learning.soft_q import random_walks, soft_q_learning
 from dmfp.models.environments import garnet, grid
@@ -17,7 +17,7 @@ from dmfp.solvers.solver import Solver
 from dmfp.studies.q_learning.compute import bumps
 
 FUNCTIONS = {
-    "table": Table(4, 2),
+    "table": Tabular(4, 2),
     "linear": Linear(bumps(4, 4), 2),
     "network": Network(bumps(4, 4), 2, 12),
 }
@@ -68,10 +68,10 @@ def test_soft_q_learning_centres_on_the_soft_solution_and_closes_in(name, rng):
 
 
 def test_terminal_states_earn_no_entropy(rng):
-    (late,) = errors(grid(2, holes=[]), Table(4, 4), Schedule(2, delay=50), [4000], rng)
+    (late,) = errors(grid(2, holes=[]), Tabular(4, 4), Schedule(2, delay=50), [4000], rng)
     assert_within_errors(late.mean(), 0, stats.sem(late.mean(-1)))
 
 
 def test_the_sign_on_the_slides_diverges(rng):
-    early, late = errors(garnet(4, 2, 4, rng), Table(4, 2), Schedule(-1, delay=50), [1, 500], rng)
+    early, late = errors(garnet(4, 2, 4, rng), Tabular(4, 2), Schedule(-1, delay=50), [1, 500], rng)
     assert np.abs(late).mean() > 10 * np.abs(early).mean()

@@ -326,7 +326,7 @@ def test_an_episode_label_that_ends_more_than_once(saved, rows, value, note):
 
 
 def test_limits_are_stated(saved, monkeypatch):
-    for module, limit in [(table, "MOST_ROWS"), (labels, "MOST_STATES"), (labels, "MOST_PAIRS")]:
+    for module, limit in [(table, "MAX_ROWS"), (labels, "MAX_STATES"), (labels, "MAX_PAIRS")]:
         with monkeypatch.context() as patch:
             patch.setattr(module, limit, 1)
             with pytest.raises(dmfp.InputError, match=r"limit (is|of) 1\b"):

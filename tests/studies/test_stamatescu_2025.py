@@ -14,7 +14,7 @@ from dmfp.studies.shared.estimates import fitted_power, jackknife
 from dmfp.studies.shared.pooled import Pool
 from dmfp.studies.size import compute as size
 from dmfp.studies.size.settings import Settings
-from dmfp.theory.isotropic import Isotropic, isotropic_iterates
+from dmfp.theory.isotropic import IsotropicTheory, isotropic_iterates
 
 
 @pytest.mark.parametrize(
@@ -49,7 +49,7 @@ def test_the_closed_form_against_a_plain_sampler(fixed, rng):
         *arrays, 0.95, 15, (lambda q: (q * policy).sum(-1)) if fixed else lambda q: q.max(-1)
     )
     objective = Objective(0.95, 15, policy)
-    theory = Isotropic.of(belief, objective).moments(objective)
+    theory = IsotropicTheory.of(belief, objective).moments(objective)
     squares = ((q - theory.q_mean) ** 2).mean((1, 2))
     assert_within_errors(squares.mean(), theory.q_var.mean(), stats.sem(squares))
     assert_within_errors(q.mean(0), theory.q_mean, stats.sem(q))

@@ -157,7 +157,7 @@ def test_a_warm_start_reaches_the_same_solution_in_fewer_steps(rng, monkeypatch)
     earlier = theory.settle(belief, objective)
     belief = replace(belief, reward_mean=belief.reward_mean + 1e-3 * rng.random((20, 2)))
     cold = theory.closure(belief, objective)
-    monkeypatch.setattr(theory, "MOST_STEPS", 4)
+    monkeypatch.setattr(theory, "MAX_STEPS", 4)
     warm = theory.settle(belief, objective, earlier).moments
     np.testing.assert_allclose(np.column_stack(warm), np.column_stack(cold), rtol=1e-3)
     with pytest.raises(dmfp.ConvergenceError, match=r"step 4 moved it by .* where 0\.0001"):

@@ -6,7 +6,7 @@ from dmfp.workflow.sources import RECORD, RESULTS, WORK, folder_name, located, s
 DATASET_FILES = [RECORD, "posterior.nc", "policies.nc", "summary.txt"]
 DATASET_FILES += ["values.csv", "policy.csv", "policies.csv"]
 DATASET_FIGURES = ["policies", "values", "actions"]
-MOST_THREADS = 8  # for a shard; beyond that, add shards
+MAX_THREADS = 8  # for a shard; beyond that, add shards
 
 
 def dataset_job(entry, module, kind):
@@ -60,7 +60,7 @@ rule dataset_shard:
         rules.dataset_read.output,
     output:
         f"{WORK}/{{dataset}}/{{shard}}of{{shards}}.nc",
-    threads: lambda wildcards: max(1, min(MOST_THREADS, workflow.cores // int(wildcards.shards)))
+    threads: lambda wildcards: max(1, min(MAX_THREADS, workflow.cores // int(wildcards.shards)))
     resources:
         mem_mb=lambda wildcards: dataset_jobs(wildcards).mem_mb,
         runtime=lambda wildcards: dataset_jobs(wildcards).runtime,

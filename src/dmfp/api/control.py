@@ -2,7 +2,7 @@
 
 from dmfp.errors import InputError
 from dmfp.models.belief import Belief
-from dmfp.sampling.control import MOST_STATES, ControlVariate
+from dmfp.sampling.control import MAX_STATES, ControlVariate
 from dmfp.sampling.values import calibrated
 from dmfp.solvers.objective import Objective
 from dmfp.theory.mean_field import ExpectedMax, mean_field
@@ -11,8 +11,8 @@ from dmfp.theory.mean_field import ExpectedMax, mean_field
 def mean_field_control(belief: Belief, objective: Objective) -> ControlVariate:
     if objective.discount == 1 or objective.horizon is not None:
         raise InputError("control_variate needs a discount below 1, and no horizon")
-    if len(belief.prior) > MOST_STATES:
-        raise InputError(f"control_variate is limited to {MOST_STATES:,} states")
+    if len(belief.prior) > MAX_STATES:
+        raise InputError(f"control_variate is limited to {MAX_STATES:,} states")
     belief = calibrated(belief, objective)
     means = mean_field(belief, objective).q_mean
     reducer = averaged = objective.reducer(belief.space)

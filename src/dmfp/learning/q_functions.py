@@ -21,7 +21,7 @@ class QFunction(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class Tabular:
     """One weight for each pair."""
 
     states: int

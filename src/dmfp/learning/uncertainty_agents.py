@@ -18,7 +18,7 @@ from dmfp.theory.uncertainty_bellman import deviation_spread
 
 MODELS = 5
 LOCAL_FLOOR = -0.05
-MOST_POLICIES = 40
+MAX_POLICIES = 40
 RESIDUAL = 1e-12  # of the largest reward
 
 
@@ -40,7 +40,7 @@ class UncertaintyBonus:
         rewards = drawn.rewards(belief.reward_sd)
         scores = mdp.rewards if self._scores is None else self._scores
         tried: set[bytes] = set()
-        for _ in range(MOST_POLICIES):
+        for _ in range(MAX_POLICIES):
             policy = greedy.policy(scores)
             if policy.tobytes() in tried:
                 break

@@ -14,7 +14,7 @@ from dmfp.api.posterior import DEFAULT_DRAWS, posterior, posterior_dataset, samp
 from dmfp.api.results import labelled
 from dmfp.arrays import as_count
 from dmfp.errors import InputError
-from dmfp.logs.belief import Prior, belief_from_log
+from dmfp.logs.belief import PriorChoice, belief_from_log
 from dmfp.logs.log import Log
 from dmfp.logs.scoring import Scoring, recommended
 from dmfp.sampling.blocks import Progress
@@ -49,7 +49,7 @@ class Analysis:
         temperature: float = 0.0,
         method: str = "sampling",
         dead_ends: str | None = None,
-        prior: Prior = None,
+        prior: PriorChoice = None,
         policies: Mapping[str, Any] | None = None,
         start: Any = None,
         draws: int = DEFAULT_DRAWS,

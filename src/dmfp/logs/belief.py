@@ -16,11 +16,11 @@ from dmfp.models.outcomes import Outcomes
 from dmfp.models.space import Space
 from dmfp.models.transitions import reciprocal
 
-MOST_PAIRS = 5_000_000  # states × actions
-MOST_STRANDED = 0.02  # of the rows
-MOST_ENDINGS_MISSED = 7  # at the log's own rate of ending; seeing none of 7 has a chance of 0.001
+MAX_PAIRS = 5_000_000  # states × actions
+MAX_STRANDED = 0.02  # of the rows
+MAX_ENDINGS_MISSED = 7  # at the log's own rate of ending; seeing none of 7 has a chance of 0.001
 
-Prior = str | float | None
+PriorChoice = str | float | None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,7 +34,9 @@ class TooShortError(InputError):
     """Every path through the rows stops where a recording was cut off."""
 
 
-def belief_from_log(log: Log, *, dead_ends: str | None = None, prior: Prior = None) -> LogBelief:
+def belief_from_log(
+    log: Log, *, dead_ends: str | None = None, prior: PriorChoice = None
+) -> LogBelief:
     """Build the belief, whose `evidence.assumptions` says what was assumed.
 
     A dead end is entered without `done` and never left. As "terminal" it is worth 0. As "unknown",
@@ -72,14 +74,14 @@ def _stranded(rows: Grouped, terminal: Booleans) -> bool:
     if not endings:
         return False
     trapped = rows.left[~rows.continuing(terminal, np.ones(len(rows.state), bool), must_end=True)]
-    few = trapped.sum() <= MOST_STRANDED * rows.left.sum()
-    return bool(few and trapped.max(initial=0) * endings < MOST_ENDINGS_MISSED * rows.left.sum())
+    few = trapped.sum() <= MAX_STRANDED * rows.left.sum()
+    return bool(few and trapped.max(initial=0) * endings < MAX_ENDINGS_MISSED * rows.left.sum())
 
 
 def belief_from_rows(
     log: Log,
     terminal: Booleans,
-    prior: Prior,
+    prior: PriorChoice,
     rows: Grouped,
     leaving: Booleans = None,
     must_end: bool = False,
@@ -149,7 +151,7 @@ def logged_policy(belief: LogBelief) -> tuple[Floats, Floats]:
     return counts * reciprocal(counts.sum(axis=-1, keepdims=True)), counts
 
 
-def _alpha(prior: Prior, states: int) -> float:
+def _alpha(prior: PriorChoice, states: int) -> float:
     if isinstance(prior, str):
         if prior not in ("weak", "flat"):
             raise InputError(f'prior is {prior!r}; choose "weak", "flat" or a number')
@@ -158,10 +160,10 @@ def _alpha(prior: Prior, states: int) -> float:
 
 
 def _require_size(states: int, actions: int) -> None:
-    if states * actions > MOST_PAIRS:
+    if states * actions > MAX_PAIRS:
         raise InputError(
             f"the log has {states:,} states and {actions:,} actions, and the limit is "
-            f"{MOST_PAIRS:,} pairs; if a column holds measurements or identifiers, put it in bins"
+            f"{MAX_PAIRS:,} pairs; if a column holds measurements or identifiers, put it in bins"
         )
 
 

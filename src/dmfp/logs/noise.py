@@ -12,12 +12,12 @@ import numpy as np
 
 from dmfp.arrays import Floats, Integers, as_action_major
 from dmfp.logs.belief import LogBelief
-from dmfp.logs.widening import stay_bias, stay_chances, stays, value_range, widened
+from dmfp.logs.widening import self_loops, stay_bias, stay_chances, value_range, widened
 from dmfp.models.rows import OutcomePattern
 from dmfp.models.transitions import SparseTransitions
-from dmfp.sampling.draws import Models
+from dmfp.sampling.draws import MDPBatch
 from dmfp.solvers.bellman import Solution
-from dmfp.solvers.ending import may_dawdle
+from dmfp.solvers.ending import is_undiscounted_control
 from dmfp.solvers.objective import Objective
 from dmfp.solvers.occupancy import occupancy
 from dmfp.solvers.solver import Solver
@@ -35,7 +35,7 @@ class LogNoise:
         self.belief = widened(belief, plugin.solution.v[0], discount, optimal)
         self.range = value_range(belief, discount, objective.horizon, objective.temperature)
         self.added = not optimal and objective.horizon is None
-        self.may_loop = may_dawdle(objective) and bool(plugin.graph.looping.any())
+        self.may_loop = is_undiscounted_control(objective) and bool(plugin.graph.looping.any())
         self._bias: Floats | float = 0.0
         if objective.horizon is None and not belief.prior.any():
             self._bias = stay_bias(belief, plugin.solution.v[0], plugin.policy, discount)
@@ -46,12 +46,12 @@ class LogNoise:
             self.belief = replace(self.belief, reward_sd=np.minimum(self.belief.reward_sd, room))
             self._ceiling = np.where(looping & (rewards <= 0).all(where=looping), 0, np.inf)
 
-    def rewards(self, models: Models) -> Floats:
+    def rewards(self, models: MDPBatch) -> Floats:
         """[draw, state, action]."""
         if self.added:
             return as_action_major(np.broadcast_to(models.centre, models.noise.shape))
         noise = self._noise(models)
-        pairs, leaving = self._stays
+        pairs, leaving = self._self_loops
         if len(pairs):
             drawn = 1 - self.objective.discount * stay_chances(models.transitions, pairs)
             noise[:, *np.divmod(pairs, noise.shape[-1])] *= drawn / leaving
@@ -60,7 +60,7 @@ class LogNoise:
             np.clip(noise, *self._room, out=noise)
         return as_action_major(np.minimum(models.centre + noise, self._ceiling))
 
-    def on_values(self, solution: Solution, models: Models, tolerance: float) -> Solution:
+    def on_values(self, solution: Solution, models: MDPBatch, tolerance: float) -> Solution:
         """`solution`, plus what the noise adds to the values of the plug-in model."""
         if not (self.added and self.belief.reward_sd.any()):
             return solution
@@ -71,7 +71,7 @@ class LogNoise:
         q, v = solution.q + (moved.q - centre.q), solution.v + (moved.v - centre.v)
         return Solution(q, v, solution.error + moved.error, solution.policy)
 
-    def on_start(self, start: Floats) -> Callable[[Models], Floats | float]:
+    def on_start(self, start: Floats) -> Callable[[MDPBatch], Floats | float]:
         """The same addition [draw] to the value from `start`, with no solve for each draw."""
         policy = self.objective.policy
         if not self.added or policy is None:
@@ -81,7 +81,7 @@ class LogNoise:
         loadings, bias = taken * self.belief.reward_sd, np.sum(taken * self._bias)
         return lambda models: np.tensordot(models.noise, loadings) - bias
 
-    def _noise(self, models: Models) -> Floats:
+    def _noise(self, models: MDPBatch) -> Floats:
         return self.belief.reward_sd * models.noise - self._bias
 
     def _repeated(self, draws: int) -> SparseTransitions:
@@ -91,10 +91,10 @@ class LogNoise:
         return replace(one, parts=(matrix,), scale=as_action_major(one.scale.repeat(draws, axis=0)))
 
     @cached_property
-    def _stays(self) -> tuple[Integers, Floats]:
+    def _self_loops(self) -> tuple[Integers, Floats]:
         """The pairs that both stayed and left, and 1 - β P̄(s | s, a) for each."""
         counts, total = self.belief.counts, self.belief.concentration.ravel()
-        stayed = counts.total(counts.weight * stays(counts)).ravel()
+        stayed = counts.total(counts.weight * self_loops(counts)).ravel()
         pairs = np.flatnonzero((stayed > 0) & (stayed < total))
         return pairs, 1 - self.objective.discount * stayed[pairs] / total[pairs]
 

@@ -10,14 +10,14 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from dmfp.arrays import Floats, Integers
-from dmfp.logs.belief import LogBelief, Prior, TooShortError, belief_from_rows, logged_policy
+from dmfp.logs.belief import LogBelief, PriorChoice, TooShortError, belief_from_rows, logged_policy
 from dmfp.logs.grouped import Grouped
 from dmfp.logs.halves import halves
 from dmfp.logs.log import Log
 from dmfp.logs.valuation import LogValuation
-from dmfp.logs.widening import stays, widened
+from dmfp.logs.widening import self_loops, widened
 from dmfp.sampling.comparison import Contender, Contest, Start
-from dmfp.solvers.ending import finite_solver, may_dawdle
+from dmfp.solvers.ending import finite_solver, is_undiscounted_control
 from dmfp.solvers.graph import Graph
 from dmfp.solvers.objective import Objective
 from dmfp.solvers.occupancy import occupancy
@@ -63,7 +63,7 @@ def supported(belief: LogBelief, objective: Objective, policy: Floats) -> Conten
     share[share < 1e-12] = 0
     logged, _ = logged_policy(belief)
     policy = policy + share[:, None] * logged
-    if may_dawdle(objective):
+    if is_undiscounted_control(objective):
         trapped = Graph(belief.mean_mdp).trapped(policy)
         policy[trapped], share[trapped] = logged[trapped], 1
     valuation = LogValuation(belief, replace(objective, policy=policy))
@@ -116,12 +116,14 @@ class Scoring:
         whole: LogBelief,
         objective: Objective,
         start: Start,
-        prior: Prior,
+        prior: PriorChoice,
         rng: np.random.Generator,
     ) -> "Scoring":
         *logs, split = halves(log, rng)
         try:
-            beliefs = [_part(half, whole, prior, may_dawdle(objective)) for half in logs]
+            beliefs = [
+                _part(half, whole, prior, is_undiscounted_control(objective)) for half in logs
+            ]
             places = [_positions(belief, whole.space.states) for belief in beliefs]
             if not all(start.weights[place].any() for place in places):
                 raise TooShortError
@@ -165,13 +167,13 @@ def _contest(belief: LogBelief, objective: Objective, chosen: Floats, start: Sta
     return Contest(belief, contenders, start)
 
 
-def _part(half: Log, whole: LogBelief, prior: Prior, must_end: bool) -> LogBelief:
+def _part(half: Log, whole: LogBelief, prior: PriorChoice, must_end: bool) -> LogBelief:
     """The belief of a half, which takes from the whole only where the process ends or moves on."""
     labels = _positions(whole, half.states)
     terminal = np.zeros(len(half.states), bool)
     leaving = np.zeros((len(half.states), len(half.actions)), bool)
     terminal[labels] = whole.space.terminal
-    leaving[labels] = whole.counts.total(~stays(whole.counts)) > 0
+    leaving[labels] = whole.counts.total(~self_loops(whole.counts)) > 0
     rows = Grouped.of(half)
     stuck = np.bincount(rows.state, rows.target != rows.state, rows.labels) == 0
     leaving[stuck & leaving.any(axis=-1)] = True

@@ -6,7 +6,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from dmfp.schema import Count, Draws, NonNegative, Nullable, Number, Section, Seeded
 
-MOST_DRAWS = 10_000_000
+MAX_DRAWS = 10_000_000
 LONGEST_HORIZON = 1_000_000
 
 
@@ -71,7 +71,7 @@ class AnalysisSettings(BeliefSettings, Seeded):
     horizon: Nullable[Annotated[Count, Field(le=LONGEST_HORIZON)]] = None
     temperature: NonNegative = 0.0
     method: str = "sampling"
-    draws: Annotated[Draws, Field(le=MOST_DRAWS)] = 2000
+    draws: Annotated[Draws, Field(le=MAX_DRAWS)] = 2000
     start: Annotated[dict[Text, NonNegative] | None, BeforeValidator(_weighted)] = None
 
 

@@ -7,7 +7,7 @@ from dmfp.logs.grouped import Grouped
 from dmfp.logs.log import Log
 
 # With more recordings than this share cut off, the surplus of departures no longer finds starts.
-MOST_CUT_OFF = 0.1
+MAX_CUT_OFF = 0.1
 
 
 def start_counts(log: Log, rows: Grouped, terminal: Booleans, live: Booleans) -> tuple[Floats, str]:
@@ -22,7 +22,7 @@ def start_counts(log: Log, rows: Grouped, terminal: Booleans, live: Booleans) ->
     else:
         surplus = (rows.left - rows.entered) * ~terminal
         episodes = np.where(live & (surplus > 1e-9 * rows.left), surplus, 0)
-        complete = -surplus[surplus < 0].sum() <= MOST_CUT_OFF * episodes.sum()
+        complete = -surplus[surplus < 0].sum() <= MAX_CUT_OFF * episodes.sum()
         if not complete or np.array_equal(episodes, unentered):
             episodes = np.zeros(rows.labels)
     if episodes.any():

@@ -11,7 +11,7 @@ from dmfp.errors import ConvergenceError, NeverEndsError
 from dmfp.logs.belief import LogBelief
 from dmfp.logs.noise import LogNoise
 from dmfp.models.belief import Belief
-from dmfp.sampling.draws import Models
+from dmfp.sampling.draws import MDPBatch
 from dmfp.sampling.values import Valuation, calibrated, valuation_of
 from dmfp.solvers.bellman import Bellman, Solution
 from dmfp.solvers.ending import confined_solver, finite_solver
@@ -28,10 +28,10 @@ class LogValuation(Valuation):
         self.range = self.noise.range
         super().__init__(self.noise.belief, objective, alone, plugin)
 
-    def rewards(self, models: Models) -> Floats:
+    def rewards(self, models: MDPBatch) -> Floats:
         return self.noise.rewards(models)
 
-    def solve(self, models: Models, rng: np.random.Generator) -> Solution:
+    def solve(self, models: MDPBatch, rng: np.random.Generator) -> Solution:
         return self.noise.on_values(super().solve(models, rng), models, self.tolerance)
 
     def solved(self, bellman: Bellman) -> Solution:
@@ -44,7 +44,7 @@ class LogValuation(Valuation):
         confined = replace(bellman, reducer=self._confined.reducer)
         return self._confined.solve_nearby(confined, self.tolerance)
 
-    def added_at_start(self, start: Floats) -> Callable[[Models], Floats | float]:
+    def added_at_start(self, start: Floats) -> Callable[[MDPBatch], Floats | float]:
         return self.noise.on_start(start)
 
     def possible(self, values: Floats) -> Floats:

@@ -39,7 +39,7 @@ def _variance_of_mean(scatter: Floats, pooled: Floats | float, rows: Floats) -> 
     return np.asarray((scatter + (2 * scatter + pooled) * reciprocal(rows)) / (rows**2 - rows + 1))
 
 
-def stays(counts: Outcomes) -> Booleans:
+def self_loops(counts: Outcomes) -> Booleans:
     """The outcomes that lead back to their own state."""
     return counts.next_state == counts.pair // counts.shape[1]
 
@@ -47,7 +47,7 @@ def stays(counts: Outcomes) -> Booleans:
 def _stay_damping(belief: LogBelief, discount: float) -> Floats:
     """The length of a stay if one more row left the state, over its length in the plug-in model."""
     counts, moves = belief.counts, belief.concentration
-    staying = discount * counts.total(counts.weight * stays(counts))
+    staying = discount * counts.total(counts.weight * self_loops(counts))
     return np.asarray((1 - staying * reciprocal(moves)) / (1 - staying / (moves + 1)))
 
 
@@ -59,7 +59,7 @@ def stay_bias(belief: LogBelief, values: Floats, policy: Floats, discount: float
     n + 1, with y = r + βV(s') and G(s, s) the length of a stay under the `policy`.
     """
     counts, share = belief.counts, reciprocal(belief.concentration)
-    staying, returns = counts.weight * stays(counts), counts.returns(values, discount)
+    staying, returns = counts.weight * self_loops(counts), counts.returns(values, discount)
     lead = returns - counts.of_pair(counts.total(counts.weight * returns) * share)
     chance = (policy * counts.total(staying) * share).sum(axis=-1, keepdims=True)
     length = reciprocal(np.maximum(1 - discount * chance, 0))

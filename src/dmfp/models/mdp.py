@@ -110,8 +110,8 @@ class MDP:
         totals = reciprocal(transitions.scale[0])
         space.require_unit_rows(totals)
         state = np.flatnonzero(~rewards.any(axis=-1))
-        stays = weights[state, :, state]
-        state = state[np.isclose(stays, totals[state]).all(axis=-1)]
+        self_loops = weights[state, :, state]
+        state = state[np.isclose(self_loops, totals[state]).all(axis=-1)]
         leaves = (weights[state] > 0).sum(axis=-1) > (weights[state, :, state] > 0)
         terminal = np.isin(np.arange(len(totals)), state[~leaves.any(axis=-1)])
         return cls(replace(space, terminal=terminal), transitions, rewards)

@@ -11,7 +11,7 @@ from scipy import sparse
 from dmfp.arrays import Booleans, Floats, Integers, as_floats, require_nonnegative
 from dmfp.errors import InputError
 
-MOST_PADDING = 1.6
+MAX_PADDING = 1.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +96,7 @@ class Outcomes:
         Sparse products are twice as fast when the processor can foresee the end of each row.
         """
         pairs, width = len(self.offsets) - 1, np.diff(self.offsets).max()
-        if not len(self) < pairs * width <= MOST_PADDING * len(self):
+        if not len(self) < pairs * width <= MAX_PADDING * len(self):
             return self
         pair = np.arange(pairs).repeat(width)
         columns = (pair // self.shape[1], np.zeros(len(pair)), np.zeros(len(pair)))

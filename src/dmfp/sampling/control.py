@@ -11,10 +11,10 @@ import numpy as np
 
 from dmfp.arrays import Floats, as_action_major
 from dmfp.models.belief import Belief
-from dmfp.sampling.draws import Models
+from dmfp.sampling.draws import MDPBatch
 from dmfp.solvers.reducers import Reducer
 
-MOST_STATES = 5000  # G is dense
+MAX_STATES = 5000  # G is dense
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,7 @@ class ControlVariate:
         response = np.linalg.inv(np.eye(len(flow)) - discount * flow)
         return cls(belief, reducer, discount, as_action_major(means), expected, response)
 
-    def surrogates(self, models: Models) -> tuple[Floats, Floats]:
+    def surrogates(self, models: MDPBatch) -> tuple[Floats, Floats]:
         """Noise of mean zero that follows Q [draw, state, action] and V [draw, state]."""
         mean_mdp = self.belief.mean_mdp
         reward_noise = as_action_major(self.belief.reward_sd * models.noise)

@@ -28,7 +28,7 @@ SAFE_CONCENTRATION = 0.1
 
 
 @dataclass(frozen=True, eq=False)
-class Models:
+class MDPBatch:
     """A block of MDPs. The noise is kept apart, so that paired draws can scale it differently."""
 
     transitions: Transitions
@@ -73,7 +73,7 @@ class Sampler:
         self._listed = Gammas(counts.weight)
         self._pattern = OutcomePattern(counts, self.block_size)
 
-    def draw(self, rng: np.random.Generator, draws: int) -> Models:
+    def draw(self, rng: np.random.Generator, draws: int) -> MDPBatch:
         belief, counts = self.belief, self._counts
         shape = (draws, *belief.space.shape)
         pattern = self._pattern if draws == self.block_size else OutcomePattern(counts, draws)
@@ -90,7 +90,7 @@ class Sampler:
         centre = belief.reward_mean[None]
         if listed is not None and self._outcomes_pay:
             centre = centre + pattern.total(listed * counts.reward) * transitions.scale
-        return Models(transitions, centre, belief.reward_law.draw(rng, shape))
+        return MDPBatch(transitions, centre, belief.reward_law.draw(rng, shape))
 
     @cached_property
     def _outcomes_pay(self) -> bool:

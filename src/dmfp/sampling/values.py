@@ -12,7 +12,7 @@ from dmfp.models.belief import Belief
 from dmfp.models.transitions import reciprocal
 from dmfp.sampling.blocks import Experiment
 from dmfp.sampling.control import ControlVariate
-from dmfp.sampling.draws import SAFE_CONCENTRATION, Models, Sampler
+from dmfp.sampling.draws import SAFE_CONCENTRATION, MDPBatch, Sampler
 from dmfp.sampling.tally import Statistic, quantile_draws
 from dmfp.sampling.variates import dirichlet
 from dmfp.solvers.bellman import Bellman, Solution
@@ -69,23 +69,23 @@ class Valuation:
         if alone and (rougher := level_tolerance(belief, objective)) > self.tolerance:
             self._widest_tie, self.tolerance = self.tolerance, rougher
 
-    def bellman(self, models: Models, rng: np.random.Generator) -> Bellman:
+    def bellman(self, models: MDPBatch, rng: np.random.Generator) -> Bellman:
         """`rng` draws the action frequencies of a policy that is itself an estimate."""
         counts = self.objective.policy_counts
         policy = None if counts is None else frequencies(rng, counts, len(models.noise))
         return self.bellman_under(models, policy)
 
-    def bellman_under(self, models: Models, policy: Floats | None) -> Bellman:
+    def bellman_under(self, models: MDPBatch, policy: Floats | None) -> Bellman:
         """`policy` [draw, state, action] stands in for the objective's own."""
         objective, reducer = self.objective, self.plugin.reducer
         if policy is not None:
             reducer = replace(objective, policy=policy).reducer(self.belief.space)
         return Bellman(models.transitions, self.rewards(models), objective.discount, reducer)
 
-    def rewards(self, models: Models) -> Floats:
+    def rewards(self, models: MDPBatch) -> Floats:
         return models.rewards(self.belief.reward_sd)
 
-    def solve(self, models: Models, rng: np.random.Generator) -> Solution:
+    def solve(self, models: MDPBatch, rng: np.random.Generator) -> Solution:
         return self.solved(self.bellman(models, rng))
 
     def solved(self, bellman: Bellman) -> Solution:
@@ -94,7 +94,7 @@ class Valuation:
         except (NeverEndsError, ConvergenceError) as error:
             raise self._explained(error) from None
 
-    def added_at_start(self, start: Floats) -> Callable[[Models], Floats | float]:
+    def added_at_start(self, start: Floats) -> Callable[[MDPBatch], Floats | float]:
         return lambda models: 0.0
 
     def _explained(self, error: Exception) -> Exception:

@@ -14,7 +14,7 @@ from dmfp.solvers.linear import CALL_COST, ChainSolver, sweep_cost
 from dmfp.solvers.reducers import Fixed
 
 UNCHECKED_SWEEPS = 16
-MOST_CREEPING_SWEEPS = 200
+MAX_CREEPING_SWEEPS = 200
 
 
 def discounted_fixed_point(
@@ -88,7 +88,7 @@ class _Newton:
             x = self.linear.solve(chain, change, residual)
             # On a long chain a better policy may spread by one state a step. Sweeps are cheaper.
             creeping = wobble > self._least_wobble / 2
-            most = int(MOST_CREEPING_SWEEPS / self.bellman.reducer.cost)
+            most = int(MAX_CREEPING_SWEEPS / self.bellman.reducer.cost)
             self.sweeps = min(2 * self.sweeps + 2, most) * creeping
             self._least_wobble = min(wobble, self._least_wobble)
         self.forcing /= 3

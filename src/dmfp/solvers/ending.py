@@ -16,11 +16,11 @@ from dmfp.solvers.objective import Objective
 from dmfp.solvers.reducers import Greedy
 from dmfp.solvers.solver import Solver
 
-LEAST_GAIN = 1e-8  # as a share of the values
+MIN_GAIN = 1e-8  # as a share of the values
 
 
-def may_dawdle(objective: Objective) -> bool:
-    """Whether the optimum is free to put off the end for ever, at no discount."""
+def is_undiscounted_control(objective: Objective) -> bool:
+    """True when optimising at discount 1 with no horizon, where a policy may never terminate."""
     return objective.policy is None and objective.discount == 1 and objective.horizon is None
 
 
@@ -30,7 +30,7 @@ def finite_solver(mdp: MDP, objective: Objective) -> Solver:
     try:
         _ = solver.solution
     except (NeverEndsError, ConvergenceError):  # a soft optimum can diverge slowly
-        if not may_dawdle(objective):
+        if not is_undiscounted_control(objective):
             raise
         return confined_solver(solver.graph, objective)
     return solver
@@ -53,7 +53,7 @@ def _ending_policy(graph: Graph) -> Floats:
         q, v = solution.q[0], solution.v[0]
         while True:
             better = Greedy(replace(mdp.space, available=allowed)).policy(q)
-            gains = (better * q).sum(axis=-1) - v > LEAST_GAIN * np.abs(v).max() + solution.error
+            gains = (better * q).sum(axis=-1) - v > MIN_GAIN * np.abs(v).max() + solution.error
             candidate = np.where(gains[:, None], better, policy)
             closing = Graph(_with_pairs(mdp, candidate > 0)).looping & (policy == 0)
             if not closing.any():

@@ -14,7 +14,7 @@ from dmfp.models.transitions import Chain, SparseChain
 
 WIDEST_BAND = 20  # diagonals; SuperLU is faster on more
 WIDEST_SIMPLE_BAND = 128  # up to which its cost needs no closer look
-MOST_ARRIVALS = 64
+MAX_ARRIVALS = 64
 
 
 def dense_factor_cost(states: int) -> float:
@@ -79,7 +79,7 @@ def _sparse_solve(chain: SparseChain, discount: float, rhs: Floats) -> Floats:
         moves = sum(chain.parts[1:], chain.parts[0])
         matrix: Any = sparse.eye_array(rhs.size, format="csr") - discount * moves
         # Minimum degree fills in less, but takes quadratic time on a state that many others reach.
-        order = "COLAMD" if np.bincount(target).max() > MOST_ARRIVALS else "MMD_AT_PLUS_A"
+        order = "COLAMD" if np.bincount(target).max() > MAX_ARRIVALS else "MMD_AT_PLUS_A"
         factors = splu(matrix.T, order, diag_pivot_thresh=0.0, relax=1, panel_size=1)
         solved = factors.solve(columns, trans="T")
     x, *prior = solved.T.reshape(-1, *rhs.shape)

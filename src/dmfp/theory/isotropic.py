@@ -24,7 +24,7 @@ def later_weight(objective: Objective) -> float:
 
 
 @dataclass(frozen=True, eq=False)
-class Isotropic:
+class IsotropicTheory:
     """`best` describes each state's best reward, or what the policy earns there."""
 
     belief: Belief
@@ -34,7 +34,7 @@ class Isotropic:
     discount: float
 
     @classmethod
-    def of(cls, belief: Belief, objective: Objective) -> "Isotropic":
+    def of(cls, belief: Belief, objective: Objective) -> "IsotropicTheory":
         def reduced(variance: Floats) -> Maximum:
             policy = objective.policy
             if policy is None:
@@ -83,6 +83,6 @@ class Isotropic:
 
 def isotropic_iterates(belief: Belief, objective: Objective) -> ValueMoments:
     """Iterations 1 to the objective's horizon, from Q⁰ = 0."""
-    theory = Isotropic.of(belief, objective)
+    theory = IsotropicTheory.of(belief, objective)
     path = [theory.moments(Objective(objective.discount, step)) for step in objective.steps]
     return ValueMoments(*map(np.stack, zip(*path, strict=True)))

@@ -15,7 +15,7 @@ from dmfp.solvers.solver import Solver
 from dmfp.theory.dirichlet_mean import dirichlet_mean
 from dmfp.theory.moments import ValueMoments
 
-MOST_TRANSITIONS = 1 << 25
+MAX_TRANSITIONS = 1 << 25
 
 
 def weak_noise(belief: Belief, objective: Objective) -> ValueMoments:
@@ -29,10 +29,12 @@ def weak_noise(belief: Belief, objective: Objective) -> ValueMoments:
     q, v, policy = solver.solution.q[0], solver.solution.v[0], solver.policy
     local = belief.step_variance(v, discount)
     noise = (policy**2 * local).sum(axis=-1)
-    green = np.linalg.inv(np.eye(len(v)) - discount * np.einsum("sa,sat->st", policy, transitions))
-    onward = discount * transitions @ green
+    resolvent = np.linalg.inv(
+        np.eye(len(v)) - discount * np.einsum("sa,sat->st", policy, transitions)
+    )
+    onward = discount * transitions @ resolvent
     q_var = local * (1 + 2 * policy * np.einsum("sas->sa", onward)) + onward**2 @ noise
-    return ValueMoments(q, q_var, v, green**2 @ noise)
+    return ValueMoments(q, q_var, v, resolvent**2 @ noise)
 
 
 def weak_coupling(belief: Belief, objective: Objective) -> ValueMoments:
@@ -65,12 +67,14 @@ def weak_coupling_series(belief: Belief, objective: Objective) -> ValueMoments:
     x_var = mixed(reward_var, 2)
     chain = np.einsum("sa,sat->st", policy, transitions)
     share = 1 / (belief.concentration + 1)
-    stays = np.einsum("sas->sa", transitions)
+    self_loops = np.einsum("sas->sa", transitions)
     next_mean = transitions @ x_mean
     # E[P M x] and E[P M] back at s, each with the covariance of P_sas and its own row.
     second_mean = transitions @ (chain @ x_mean)
-    second_mean += policy * stays * (x_mean[:, None] - next_mean) * share
-    returns = np.einsum("sat,ts->sa", transitions, chain) + policy * stays * (1 - stays) * share
+    second_mean += policy * self_loops * (x_mean[:, None] - next_mean) * share
+    returns = (
+        np.einsum("sat,ts->sa", transitions, chain) + policy * self_loops * (1 - self_loops) * share
+    )
     # The variance of P x that P's own uncertainty adds.
     scatter = dirichlet_mean(belief, x_mean).variance
     scatter += (transitions * (1 - transitions)) @ x_var * share
@@ -80,9 +84,9 @@ def weak_coupling_series(belief: Belief, objective: Objective) -> ValueMoments:
     v_second = chain**2 @ x_var + mixed(scatter, 2) + 2 * x_var * mixed(returns)
     return ValueMoments(
         np.stack([reward, next_mean, second_mean]),
-        np.stack([reward_var, echo * stays, q_second]),
+        np.stack([reward_var, echo * self_loops, q_second]),
         np.stack([x_mean, mixed(next_mean), mixed(second_mean)]),
-        np.stack([x_var, 2 * x_var * mixed(stays), v_second]),
+        np.stack([x_var, 2 * x_var * mixed(self_loops), v_second]),
     )
 
 
@@ -90,9 +94,9 @@ def _mean_transitions(belief: Belief, objective: Objective) -> Floats:
     states, actions = belief.space.shape
     if objective.horizon is not None:
         raise InputError("the expansions are for the fixed point, and do not define a horizon")
-    if states**2 * actions > MOST_TRANSITIONS:
+    if states**2 * actions > MAX_TRANSITIONS:
         raise InputError(
-            f"the expansions take states² × actions up to {MOST_TRANSITIONS:,}, "
+            f"the expansions take states² × actions up to {MAX_TRANSITIONS:,}, "
             f"but it is {states**2 * actions:,}"
         )
     return np.asarray(belief.mean_mdp.transitions.probabilities()[0])

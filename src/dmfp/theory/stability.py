@@ -12,7 +12,7 @@ from dmfp.arrays import Floats
 from dmfp.errors import InputError
 from dmfp.solvers.solver import Solver
 
-MOST_STATES = 2000  # for a dense eigenvalue problem
+MAX_STATES = 2000  # for a dense eigenvalue problem
 
 
 def jacobian(solver: Solver) -> LinearOperator:
@@ -33,9 +33,9 @@ def spectral_radius(solver: Solver) -> float:
     row_sums = chain.expect(np.ones((1, states)))
     if np.ptp(row_sums) < 1e-9:  # the radius lies between the least and the largest
         return solver.discount * float(row_sums.mean())
-    if states > MOST_STATES:
+    if states > MAX_STATES:
         raise InputError(
-            f"where episodes end, the spectral radius is found for at most {MOST_STATES} states, "
+            f"where episodes end, the spectral radius is found for at most {MAX_STATES} states, "
             f"but there are {states}; it is at most the discount"
         )
     return solver.discount * float(np.abs(np.linalg.eigvals(chain.probabilities()[0])).max())

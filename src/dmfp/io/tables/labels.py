@@ -13,10 +13,10 @@ from dmfp.arrays import Booleans, Integers
 from dmfp.errors import InputError
 from dmfp.io.tables.columns import shown
 from dmfp.io.tables.table import Coded, Table
-from dmfp.logs.belief import MOST_PAIRS
+from dmfp.logs.belief import MAX_PAIRS
 from dmfp.models.space import label_text
 
-MOST_STATES = 1_000_000
+MAX_STATES = 1_000_000
 UNNAMED = "(empty)"
 FILL_IN = "fill it in, or delete the row if it is a total or a note"
 
@@ -52,10 +52,10 @@ def read_steps(table: Table, ends: Booleans, unnamed: str | None) -> Steps:
     state, following = _with_one_spelling(table, state, following)
     states, (state_at, next_at) = _positions(state, following)
     actions, (action_at,) = _positions(action)
-    if len(states) * len(actions) > MOST_PAIRS:
+    if len(states) * len(actions) > MAX_PAIRS:
         raise InputError(
             f"{table.name} has {len(states):,} states and {len(actions):,} actions, and the limit "
-            f"is {MOST_PAIRS:,} pairs of them; group their values into bins"
+            f"is {MAX_PAIRS:,} pairs of them; group their values into bins"
         )
     for kind, labels in (("states", states), ("actions", actions)):
         _note_lookalikes(table, kind, labels.tolist())
@@ -141,8 +141,8 @@ def _note_lookalikes(table: Table, kind: str, labels: list[Any]) -> None:
 
 def _require_few_labels(table: Table) -> None:
     for role in ("state", "next_state", "action"):
-        if (count := len(table.coded[role].texts)) > MOST_STATES:
+        if (count := len(table.coded[role].texts)) > MAX_STATES:
             raise InputError(
                 f"{table.name}: column {shown(table.header[table.places[role]])} has {count:,} "
-                f"different labels, and the limit is {MOST_STATES:,}; group its values into bins"
+                f"different labels, and the limit is {MAX_STATES:,}; group its values into bins"
             )

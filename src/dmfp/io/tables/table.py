@@ -17,7 +17,7 @@ from dmfp.errors import InputError
 from dmfp.io.tables.columns import NUMERIC, Chosen, Form, shown
 from dmfp.io.tables.delimited import Layout, TextFile
 
-MOST_ROWS = 100_000_000
+MAX_ROWS = 100_000_000
 
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 
@@ -177,8 +177,8 @@ def _frame_labels(column: pd.Series) -> Coded:
 
 
 def _require_few_rows(name: str, rows: int) -> None:
-    if rows > MOST_ROWS:
+    if rows > MAX_ROWS:
         raise InputError(
-            f"{name} has more than the limit of {MOST_ROWS:,} rows; merge equal rows, and give "
+            f"{name} has more than the limit of {MAX_ROWS:,} rows; merge equal rows, and give "
             "their number in a count column"
         )

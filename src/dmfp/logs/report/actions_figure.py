@@ -7,10 +7,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from dmfp.arrays import Floats, Integers
-from dmfp.logs.report.figure_parts import MOST_ROWS, ROW_HEIGHT, as_numbers, label_ticks
+from dmfp.logs.report.figure_parts import MAX_ROWS, ROW_HEIGHT, as_numbers, label_ticks
 from dmfp.plotting.style import BLUE, ORANGE, legend_above, panels
 
-MOST_NUMBERED = 160  # states that can be told apart when only some need a label
+MAX_NUMBERED = 160  # states that can be told apart when only some need a label
 BUSIEST = 25
 NEVER_LOGGED = "0.8"
 
@@ -19,14 +19,14 @@ def draw(posterior: xr.Dataset, policies: xr.Dataset) -> Figure:
     data = posterior.assign(recommended=policies["recommended"])
     data = data.isel(state=data["recommended"].values.any(axis=-1))
     states, choices = data.sizes["state"], (data["visits"].values > 0).sum(axis=-1) > 1
-    numbered = states <= MOST_NUMBERED and as_numbers(data["state"].values.tolist()) is not None
+    numbered = states <= MAX_NUMBERED and as_numbers(data["state"].values.tolist()) is not None
     part, name = data, "state"
-    if states > MOST_ROWS and not numbered:
+    if states > MAX_ROWS and not numbered:
         part = data.isel(state=_busiest(data["visits"].values.sum(axis=-1) * (choices + 1e-9)))
         name = f"the {BUSIEST} busiest of {states:,} states"
     sampled = "prob_optimal" in data
     overview = sampled and part is not data and bool(choices.any())
-    height = 1.4 + ROW_HEIGHT * np.clip(part.sizes["state"], 7, MOST_ROWS * 0.7)
+    height = 1.4 + ROW_HEIGHT * np.clip(part.sizes["state"], 7, MAX_ROWS * 0.7)
     figure, axes = panels(1, 1 + overview, height, width_ratios=[2, 1][: 1 + overview])
     _grid(axes[0], part, sampled)
     axes[0].set_ylabel(name)
@@ -56,11 +56,11 @@ def _grid(axes: Axes, data: xr.Dataset, sampled: bool) -> None:
     axes.figure.colorbar(image, label=f"probability that {meaning}", aspect=30, pad=0.02)
     chosen = data["recommended"].values
     rows, columns = np.nonzero((chosen == chosen.max(axis=-1, keepdims=True)) & (chosen > 0))
-    size = 5 if len(shade) <= MOST_ROWS else 3
+    size = 5 if len(shade) <= MAX_ROWS else 3
     axes.plot(columns, rows, "o", color=ORANGE, markersize=size, label="recommended")
     if np.isnan(shade).any():
         axes.plot([], [], "s", color=NEVER_LOGGED, markersize=7, label="never logged")
-    labelled = np.arange(0, len(shade), 1 if len(shade) <= MOST_ROWS else 5)
+    labelled = np.arange(0, len(shade), 1 if len(shade) <= MAX_ROWS else 5)
     label_ticks(axes.yaxis, labelled, data["state"].values[labelled].tolist())
     labels = data["action"].values.tolist()
     crowded = max(len(str(label)) for label in labels) * len(labels) > 40

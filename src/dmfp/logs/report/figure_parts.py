@@ -12,7 +12,7 @@ from matplotlib.axis import Axis
 
 from dmfp.arrays import Floats
 
-MOST_ROWS = 40  # that can each have a label
+MAX_ROWS = 40  # that can each have a label
 ROW_HEIGHT = 0.19  # inches
 LONGEST_LABEL = 30  # characters
 FONT = "DejaVu Sans"

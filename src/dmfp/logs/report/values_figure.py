@@ -5,7 +5,7 @@ import xarray as xr
 from matplotlib.figure import Figure
 
 from dmfp.logs.report.figure_parts import (
-    MOST_ROWS,
+    MAX_ROWS,
     ROW_HEIGHT,
     as_numbers,
     bars,
@@ -16,12 +16,12 @@ from dmfp.plotting.style import BLUE, GREY, legend_above, panels
 
 VALUE, VISITS = "optimal value V*", "transitions logged"
 TITLE = "(a) Optimum of each drawn MDP: on a thin log,\nfar above what any policy earns"
-MOST_MARKS = 300  # along an axis; more states are averaged in groups
+MAX_MARKS = 300  # along an axis; more states are averaged in groups
 
 
 def draw(posterior: xr.Dataset, policies: xr.Dataset) -> Figure:
     acting = posterior.isel(state=policies["recommended"].values.any(axis=-1))
-    figure = _named(acting) if acting.sizes["state"] <= MOST_ROWS else _along_a_scale(acting)
+    figure = _named(acting) if acting.sizes["state"] <= MAX_ROWS else _along_a_scale(acting)
     legend_above(figure)
     return figure
 
@@ -45,7 +45,7 @@ def _along_a_scale(data: xr.Dataset) -> Figure:
     if scale is None:
         data = data.sortby("v_mean")
         scale, name = np.arange(1.0, data.sizes["state"] + 1), "states, ranked by their mean value"
-    group = -(-len(scale) // MOST_MARKS)
+    group = -(-len(scale) // MAX_MARKS)
     name += f" (averages of {group} neighbours)" if group > 1 else ""
     groups = np.arange(len(scale)) // group
 

@@ -7,7 +7,7 @@ import xarray as xr
 
 from dmfp.arrays import Floats
 from dmfp.models.belief import Belief
-from dmfp.sampling.draws import Models
+from dmfp.sampling.draws import MDPBatch
 from dmfp.solvers.objective import Objective
 from dmfp.studies.actions.settings import Settings
 from dmfp.studies.shared.common import Task, along, named, rng_for, seed_for
@@ -40,7 +40,7 @@ def _case(settings: Settings, actions: int, case: str) -> xr.Dataset:
     mean, sd = (rng.uniform(low, high, shape) for low, high in CASES[case])
     belief, objective = Belief.from_arrays(1.0, mean, sd), Objective(settings.discount)
 
-    def observe(models: Models, q: Floats) -> dict[str, Floats]:
+    def observe(models: MDPBatch, q: Floats) -> dict[str, Floats]:
         best = models.rewards(sd).max(axis=-1)
         return {"expected_max": best.mean(axis=-1), "q_mean": q.mean(axis=(1, 2))}
 

@@ -7,7 +7,7 @@ import numpy as np
 import xarray as xr
 
 from dmfp.arrays import Floats
-from dmfp.logs.belief import Prior, belief_from_log, logged_policy
+from dmfp.logs.belief import PriorChoice, belief_from_log, logged_policy
 from dmfp.logs.log import Log
 from dmfp.logs.scoring import Scoring, logged_contender, supported
 from dmfp.sampling.comparison import Contender, Contest, Start
@@ -18,7 +18,7 @@ from dmfp.studies.shared.common import Task, along, named, rng_for
 
 LEVELS = (0.05, 0.95)
 POLICIES = ("logged", "given", "recommended", "gain")
-PRIORS: dict[str, Prior] = {"default": None, "flat": "flat"}
+PRIORS: dict[str, PriorChoice] = {"default": None, "flat": "flat"}
 PILOT_LOGS = 50  # in each simulation that sets the length of the logs
 BATCH_ROWS = 1 << 21
 
@@ -84,7 +84,7 @@ def _median_visits(case: Case, log: Log) -> float:
     return float(np.median(visits[live.ravel()]))
 
 
-def trial(case: Case, log: Log, prior: Prior, draws: int, rng: np.random.Generator) -> Floats:
+def trial(case: Case, log: Log, prior: PriorChoice, draws: int, rng: np.random.Generator) -> Floats:
     """The truth, posterior mean, variance and two interval ends [5, policy], from one log."""
     belief, objective = belief_from_log(log, prior=prior), Objective(case.discount)
     start = Start(belief.evidence.start_counts, estimated=True)

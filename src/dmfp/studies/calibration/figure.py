@@ -7,7 +7,7 @@ from matplotlib.ticker import FormatStrFormatter, NullLocator
 
 from dmfp.plotting.style import BLACK, BLUE, GREEN, GREY, ORANGE, RED, legend_above, panels, points
 
-NOMINAL, LEAST_COVERAGE, MOST_RATIO = 0.9, 0.85, 1.3
+NOMINAL, MIN_COVERAGE, MAX_RATIO = 0.9, 0.85, 1.3
 TITLES = {
     "garnet": "Garnet",
     "grid": "Episodic grid",
@@ -34,7 +34,7 @@ def draw(dataset: xr.Dataset) -> Figure:
     figure, flat = panels(len(ROWS), len(environments), height=1.55, sharex=True, sharey="row")
     grid = flat.reshape(len(ROWS), -1)
     for row, (variable, prior, label) in zip(grid, ROWS, strict=True):
-        ideal, target = (NOMINAL, LEAST_COVERAGE) if variable == "coverage" else (1, MOST_RATIO)
+        ideal, target = (NOMINAL, MIN_COVERAGE) if variable == "coverage" else (1, MAX_RATIO)
         for axes, environment in zip(row, environments, strict=True):
             cells = dataset.sel(environment=environment, prior=prior)
             axes.axhline(ideal, color=BLACK, linewidth=0.7, label="calibrated")

@@ -8,7 +8,7 @@ import xarray as xr
 
 from dmfp.arrays import Floats
 from dmfp.models.learned import isotropic_belief
-from dmfp.sampling.draws import Models
+from dmfp.sampling.draws import MDPBatch
 from dmfp.sampling.values import Valuation
 from dmfp.solvers.bellman import iterate
 from dmfp.solvers.objective import Objective
@@ -16,7 +16,7 @@ from dmfp.studies.chaos.settings import Settings
 from dmfp.studies.shared import pooled
 from dmfp.studies.shared.common import Task, along, named, rng_for, seed_for
 from dmfp.studies.shared.estimates import fitted_power, jackknife, with_errors
-from dmfp.theory.isotropic import Isotropic, isotropic_iterates, later_weight
+from dmfp.theory.isotropic import IsotropicTheory, isotropic_iterates, later_weight
 
 PROBLEMS = ("optimal", "uniform policy")
 LONG_NAMES = (
@@ -62,7 +62,7 @@ def across_iterations(settings: Settings) -> xr.Dataset:
     belief, objective = pool.belief, pool.objective
     valuation, predicted = Valuation(belief, objective), isotropic_iterates(belief, objective)
 
-    def observe(models: Models, rng: np.random.Generator) -> dict[str, Floats]:
+    def observe(models: MDPBatch, rng: np.random.Generator) -> dict[str, Floats]:
         path = iterate(valuation.bellman(models, rng), objective.steps, 0.0, valuation.tolerance)
         first, sums = belief.reward_sd * models.noise, []
         for solution, centre in zip(path, predicted.q_mean, strict=True):
@@ -75,7 +75,7 @@ def across_iterations(settings: Settings) -> xr.Dataset:
         covariance = raw["product"] - raw["mean"] * raw["mean"][0]
         return {"memory": covariance / np.sqrt(variance * variance[0])}
 
-    theory, variance = Isotropic.of(belief, objective), predicted.q_var.mean(axis=(1, 2))
+    theory, variance = IsotropicTheory.of(belief, objective), predicted.q_var.mean(axis=(1, 2))
     weights = [later_weight(Objective(settings.discount, step)) for step in objective.steps]
     covariance = variance[0] + np.array([theory.feedback(weight).mean() for weight in weights])
     data = jackknife(estimate, pool.each_draw(observe), "iteration")

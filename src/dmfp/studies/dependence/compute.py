@@ -9,13 +9,13 @@ import xarray as xr
 
 from dmfp.models.learned import isotropic_belief
 from dmfp.models.transitions import DenseTransitions
-from dmfp.sampling.draws import Models
+from dmfp.sampling.draws import MDPBatch
 from dmfp.sampling.variates import dirichlet
 from dmfp.solvers.objective import Objective
 from dmfp.studies.dependence.settings import Settings
 from dmfp.studies.shared import pooled
 from dmfp.studies.shared.common import Task, along, named, rng_for, seed_for
-from dmfp.theory.isotropic import Isotropic, later_weight
+from dmfp.theory.isotropic import IsotropicTheory, later_weight
 from dmfp.theory.mean_field import mean_field
 
 LONG_NAMES = pooled.LONG_NAMES | {"dependence": "what the pairs have in common"}
@@ -53,13 +53,13 @@ def measure(settings: Settings, states: int) -> xr.Dataset:
 def correlated_rewards(correlation: float, pool: pooled.Pool) -> xr.Dataset:
     """A part common to all rewards adds to every Q times 1 / (1 - β), at any N."""
 
-    def alter(models: Models, rng: np.random.Generator) -> Models:
+    def alter(models: MDPBatch, rng: np.random.Generator) -> MDPBatch:
         common = np.sqrt(correlation) * rng.standard_normal((len(models.noise), 1, 1))
         return replace(models, noise=common + np.sqrt(1 - correlation) * models.noise)
 
     sd, weight = pool.belief.reward_sd, later_weight(pool.objective)
     private = replace(pool.belief, reward_sd=sd * np.sqrt(1 - correlation))
-    theory = Isotropic.of(private, pool.objective)
+    theory = IsotropicTheory.of(private, pool.objective)
     moments, common = (
         theory.moments(pool.objective),
         correlation * np.mean(sd**2) * (1 + weight) ** 2,
@@ -74,12 +74,12 @@ def shared_row(sparse: bool, pool: pooled.Pool) -> xr.Dataset:
     states, actions = pool.belief.space.shape
     alpha = 1 / states if sparse else 1.0
 
-    def alter(models: Models, rng: np.random.Generator) -> Models:
+    def alter(models: MDPBatch, rng: np.random.Generator) -> MDPBatch:
         rows = dirichlet(rng, np.full((1, 1, states), alpha), len(models.noise))
         weights = np.tile(rows, (1, states, actions, 1))
         return replace(models, transitions=DenseTransitions.normalising(weights))
 
-    theory, weight = Isotropic.of(pool.belief, pool.objective), later_weight(pool.objective)
+    theory, weight = IsotropicTheory.of(pool.belief, pool.objective), later_weight(pool.objective)
     spread = theory.best.variance.mean() * (1 - 1 / states) + theory.best.mean.var()
     covariance = theory.covariance(weight) + weight**2 * spread / (alpha * states + 1)
     variance = covariance + np.mean(pool.belief.reward_sd**2)

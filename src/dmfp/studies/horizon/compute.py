@@ -12,7 +12,7 @@ from dmfp.studies.horizon.settings import Settings
 from dmfp.studies.shared import pooled
 from dmfp.studies.shared.common import Task, along, named, rng_for, seed_for
 from dmfp.studies.shared.estimates import with_errors
-from dmfp.theory.isotropic import Isotropic
+from dmfp.theory.isotropic import IsotropicTheory
 
 THRESHOLDS = np.arange(0.5, 3.6, 0.5)
 LONG_NAMES = (
@@ -59,7 +59,7 @@ def variances(settings: Settings, states: int) -> xr.Dataset:
     for objective in objectives.values():
         pool = _pool(settings, states, objective, settings.draws_at(states))
         cells.append(pool.moments(pool.sample()).assign(pool.predictions()))
-    best = Isotropic.of(pool.belief, objective).best
+    best = IsotropicTheory.of(pool.belief, objective).best
     return along("case", list(objectives), cells).assign(best_variance=best.variance.mean())
 
 

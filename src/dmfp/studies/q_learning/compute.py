@@ -6,7 +6,7 @@ import numpy as np
 import xarray as xr
 
 from dmfp.arrays import Floats
-from dmfp.learning.q_functions import Linear, Network, QFunction, Table
+from dmfp.learning.q_functions import Linear, Network, QFunction, Tabular
 from dmfp.learning.robbins_monro import Schedule
 from dmfp.learning.soft_q import random_walks, soft_q_learning
 from dmfp.models.environments import garnet
@@ -33,7 +33,7 @@ def _learners(settings: Settings) -> dict[str, tuple[QFunction, Schedule]]:
     states, actions = settings.states, settings.actions
     linear = Schedule(settings.linear_step, delay=settings.delay)
     return {
-        "table": (Table(states, actions), Schedule(settings.table_step, delay=settings.delay)),
+        "table": (Tabular(states, actions), Schedule(settings.table_step, delay=settings.delay)),
         "linear": (Linear(bumps(states, states), actions), linear),
         "network": (
             Network(bumps(states, states), actions, settings.hidden),

@@ -15,7 +15,7 @@ class Named(Section):
     discount: Discount
 
 
-class Isotropic(Named):
+class IsotropicSpec(Named):
     kind: Literal["isotropic"]
     states: States
     actions: Count
@@ -56,6 +56,6 @@ def _distinct(beliefs: list[Any]) -> list[Any]:
 
 
 Environment = Annotated[Garnet | RiverSwim | Grid, Field(discriminator="kind")]
-AnyBelief = Annotated[Isotropic | Garnet | RiverSwim | Grid, Field(discriminator="kind")]
+AnyBelief = Annotated[IsotropicSpec | Garnet | RiverSwim | Grid, Field(discriminator="kind")]
 Environments = Annotated[list[Environment], Field(min_length=1), AfterValidator(_distinct)]
 Beliefs = Annotated[list[AnyBelief], Field(min_length=1), AfterValidator(_distinct)]

@@ -12,12 +12,12 @@ import xarray as xr
 from dmfp.arrays import Floats
 from dmfp.models.belief import Belief
 from dmfp.sampling.blocks import Experiment
-from dmfp.sampling.draws import Models, Sampler
+from dmfp.sampling.draws import MDPBatch, Sampler
 from dmfp.sampling.tally import Statistic
 from dmfp.sampling.values import Valuation
 from dmfp.solvers.objective import Objective
 from dmfp.studies.shared.estimates import jackknife, with_errors
-from dmfp.theory.isotropic import Isotropic, later_weight
+from dmfp.theory.isotropic import IsotropicTheory, later_weight
 from dmfp.theory.mean_field import mean_field
 
 LONG_NAMES = with_errors(
@@ -34,8 +34,8 @@ LONG_NAMES = with_errors(
     "correlation_theory": "predicted correlation between different Q-values",
 }
 
-Observe = Callable[[Models, Floats], Mapping[str, Floats]]
-Alter = Callable[[Models, np.random.Generator], Models]
+Observe = Callable[[MDPBatch, Floats], Mapping[str, Floats]]
+Alter = Callable[[MDPBatch, np.random.Generator], MDPBatch]
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +50,7 @@ class Pool:
         valuation = Valuation(self.belief, self.objective)
         centre = mean_field(self.belief, self.objective).q_mean
 
-        def observe(models: Models, rng: np.random.Generator) -> dict[str, Floats]:
+        def observe(models: MDPBatch, rng: np.random.Generator) -> dict[str, Floats]:
             models = alter(models, rng) if alter else models
             q = valuation.solve(models, rng).q
             deviation = (q - centre).reshape(len(q), -1)
@@ -67,7 +67,7 @@ class Pool:
         return self.each_draw(observe)
 
     def each_draw(
-        self, observe: Callable[[Models, np.random.Generator], Mapping[str, Floats]]
+        self, observe: Callable[[MDPBatch, np.random.Generator], Mapping[str, Floats]]
     ) -> dict[str, Floats]:
         sampler = Sampler(self.belief)
 
@@ -103,7 +103,7 @@ class Pool:
 
     def predictions(self) -> dict[str, float]:
         """The closed form's answers to `moments`."""
-        theory = Isotropic.of(self.belief, self.objective)
+        theory = IsotropicTheory.of(self.belief, self.objective)
         moments = theory.moments(self.objective)
         return self.as_predictions(
             moments.q_mean, moments.q_var.mean(), theory.covariance(later_weight(self.objective))

@@ -7,7 +7,7 @@ import xarray as xr
 
 from dmfp.arrays import Floats
 from dmfp.models.learned import isotropic_belief
-from dmfp.sampling.draws import Models
+from dmfp.sampling.draws import MDPBatch
 from dmfp.solvers.objective import Objective
 from dmfp.studies.shared import pooled
 from dmfp.studies.shared.common import Task, along, named, rng_for, seed_for
@@ -32,7 +32,7 @@ def measure(settings: Settings, states: int) -> xr.Dataset:
     seed = seed_for(settings.seed, "size draws", states)
     pool = pooled.Pool(belief, Objective(settings.discount), settings.draws_at(states), seed)
 
-    def paired(models: Models, q: Floats) -> dict[str, Floats]:
+    def paired(models: MDPBatch, q: Floats) -> dict[str, Floats]:
         rewards = models.rewards(belief.reward_sd)
         return {"paired": (q - _surrogate(models, rewards, settings.discount)).mean(axis=(1, 2))}
 
@@ -41,7 +41,7 @@ def measure(settings: Settings, states: int) -> xr.Dataset:
     return pool.moments(sample).merge(errors).assign(pool.predictions())
 
 
-def _surrogate(models: Models, rewards: Floats, discount: float) -> Floats:
+def _surrogate(models: MDPBatch, rewards: Floats, discount: float) -> Floats:
     """Q to first order in P - P̄, whose mean is exactly DMFP's because P and ρ are independent.
 
     Subtracting it removes noise of order N^(-1/2), which would hide an error of order 1/N.

@@ -20,14 +20,14 @@ NEVER_LEAVES = 1e-10  # an action with 1 - g below this only postpones the choic
 ROUNDING = 1e-13  # an sd below this share of the values stands for none
 
 
-class Offers(NamedTuple):
+class ActionMoments(NamedTuple):
     """Each is [state, action]."""
 
     advantage: Floats  # ȳ - m_s, where y = r + β m(s')
-    local: Floats  # u, the variance of the pair's own noise ξ
-    returning: Floats  # g, the discounted chance of coming back to the state
+    own_variance: Floats  # u, the variance of the pair's own noise ξ
+    return_probability: Floats  # g, the discounted chance of coming back to the state
     reaction: Floats  # c, the covariance of ξ with the noise in g
-    apart: Floats  # the variance, due to other states, of the action less the policy's average
+    downstream_variance: Floats  # of the action less the policy's average, due to other states
 
 
 class Choice(NamedTuple):
@@ -38,26 +38,28 @@ class Choice(NamedTuple):
     curvature: Floats  # [state, action]: how fast the chance to win moves with the action's lead
 
 
-def offers(response: Response, green: Floats, values: Floats, noise: Floats) -> Offers:
-    """The offers, given G, the mean values m and the variance of each state's `noise`."""
+def action_moments(
+    response: Response, resolvent: Floats, values: Floats, noise: Floats
+) -> ActionMoments:
+    """Each action's moments, given G, the mean values m and the variance of each state's `noise`."""
     belief, discount, going = response.belief, response.discount, response.going
-    shape, share, visits = belief.space.shape, 1 / (belief.concentration + 1), green.diagonal()
+    shape, share, visits = belief.space.shape, 1 / (belief.concentration + 1), resolvent.diagonal()
     backup = response.backup(values)
 
     # Moments under P̄ of βG[s', s], the visits that an outcome s' pays to the pair's own state.
-    back = discount * green[going.next_state, going.pair // shape[1]]
+    back = discount * resolvent[going.next_state, going.pair // shape[1]]
     weighted, uniform = response.chance * back, discount * response.uniform
-    first = going.total(weighted) + uniform * green.sum(axis=0)[:, None]
+    first = going.total(weighted) + uniform * resolvent.sum(axis=0)[:, None]
     second = going.total(weighted * back)
-    second += uniform * discount * np.einsum("ts,ts->s", green, green)[:, None]
+    second += uniform * discount * np.einsum("ts,ts->s", resolvent, resolvent)[:, None]
     joint = going.total(weighted * going.returns(values, discount))
-    joint += uniform * discount * (values @ green)[:, None]
+    joint += uniform * discount * (values @ resolvent)[:, None]
     reaction = share * (joint - first * (backup - belief.reward_mean)) / visits[:, None]
 
     onward, apart = np.zeros((2, backup.size))
     scatter = np.zeros(shape)
     if noise.any():
-        scaled = green * np.sqrt(noise)
+        scaled = resolvent * np.sqrt(noise)
         for pairs, rows in response.onward(scaled):
             state = pairs // shape[1]
             rows *= discount
@@ -70,36 +72,42 @@ def offers(response: Response, green: Floats, values: Floats, noise: Floats) -> 
         scatter -= (second - first**2) * noise[:, None]
     local = belief.step_variance(values, discount) + share * np.maximum(scatter, 0)
     advantage, returning = backup - values[:, None], first / visits[:, None]
-    return Offers(advantage, local * belief.space.live, returning, reaction, apart.reshape(shape))
+    return ActionMoments(
+        advantage, local * belief.space.live, returning, reaction, apart.reshape(shape)
+    )
 
 
-def followed(offer: Offers, visits: Floats, policy: Floats, counts: Floats | None) -> Choice:
+def followed(pair: ActionMoments, visits: Floats, policy: Floats, counts: Floats | None) -> Choice:
     """A fixed policy, which is Dirichlet over its `counts` if it has any. `visits` is diag G."""
-    residual = (policy * (offer.advantage + policy * visits[:, None] * offer.reaction)).sum(axis=-1)
-    noise = (policy**2 * offer.local).sum(axis=-1)
+    residual = (policy * (pair.advantage + policy * visits[:, None] * pair.reaction)).sum(axis=-1)
+    noise = (policy**2 * pair.own_variance).sum(axis=-1)
     if counts is not None:
         weight = policy / (counts.sum(axis=-1, keepdims=True) + 1)
-        lead = offer.advantage - (policy * offer.advantage).sum(axis=-1, keepdims=True)
-        noise += (weight * (lead**2 + (1 - policy) * offer.local + offer.apart)).sum(axis=-1)
-        residual += visits * (weight * lead * offer.returning).sum(axis=-1)
+        lead = pair.advantage - (policy * pair.advantage).sum(axis=-1, keepdims=True)
+        noise += (
+            weight * (lead**2 + (1 - policy) * pair.own_variance + pair.downstream_variance)
+        ).sum(axis=-1)
+        residual += visits * (weight * lead * pair.return_probability).sum(axis=-1)
     return Choice(policy, residual, noise, noise, np.zeros(policy.shape))
 
 
-def chosen(response: Response, offer: Offers, values: Floats, policy: Floats) -> Choice:
-    """The best action, where `offer` was made under `policy`."""
+def chosen(response: Response, pair: ActionMoments, values: Floats, policy: Floats) -> Choice:
+    """The best action, where `pair` was made under `policy`."""
     belief = response.belief
-    leaving = 1 - offer.returning
+    leaving = 1 - pair.return_probability
     open_ = belief.space.live & (leaving > NEVER_LEAVES * (response.discount == 1))
     repeats = reciprocal(leaving * open_)
-    mean = repeats * offer.advantage
+    mean = repeats * pair.advantage
     # Independent variables with these variances differ as much as the correlated ones do.
-    shared = repeats**2 * offer.apart / np.maximum(1 - _normalised(policy * leaving), 1e-9)
-    variance = repeats**2 * offer.local + shared
+    shared = (
+        repeats**2 * pair.downstream_variance / np.maximum(1 - _normalised(policy * leaving), 1e-9)
+    )
+    variance = repeats**2 * pair.own_variance + shared
     sd = np.maximum(np.sqrt(variance), max(ROUNDING * np.abs(values).max(), 1e-100))
     alpha = belief.concentration
     third = 2 * belief.return_moment(values, response.discount, 3) / ((alpha + 1) * (alpha + 2))
     skew = third * (repeats / sd) ** 3
-    # A terminal state has no offer; its first action stands in, with no weight in the policy.
+    # A terminal state has no action; its first action stands in, with no weight in the policy.
     stand_in = ~open_.any(axis=-1, keepdims=True) & (np.arange(policy.shape[1]) == 0)
     best = _best(belief, np.where(open_ | stand_in, mean, -np.inf), sd, skew, repeats)
 
@@ -108,7 +116,7 @@ def chosen(response: Response, offer: Offers, values: Floats, policy: Floats) ->
     own = np.maximum(best.variance - (best.chances**2 * shared).sum(axis=-1), 0)
     noise = own * per_visit**2 * (variance > 0).any(axis=-1)
     # By Poincaré's inequality, the state's own parameters account for at most π·u.
-    passed = np.minimum(noise, (policy * offer.local).sum(axis=-1))
+    passed = np.minimum(noise, (policy * pair.own_variance).sum(axis=-1))
     # By Stein's lemma, the gain over the average action is the curvature times the spread.
     gain = np.maximum(best.mean - (best.chances * mean).sum(axis=-1), 0)
     spread = (best.chances * (1 - best.chances) * sd**2).sum(axis=-1)
@@ -116,7 +124,7 @@ def chosen(response: Response, offer: Offers, values: Floats, policy: Floats) ->
         best.chances * (per_visit * gain / (spread + 1e-6 * best.variance + 1e-250))[:, None]
     )
     # Only the winner's noise is repeated, so the reaction gives no action a chance to win.
-    residual = best.mean * per_visit + (policy * repeats * offer.reaction).sum(axis=-1)
+    residual = best.mean * per_visit + (policy * repeats * pair.reaction).sum(axis=-1)
     return Choice(policy, residual, noise, passed, curvature)
 
 

@@ -9,30 +9,32 @@ import numpy as np
 
 from dmfp.arrays import Floats
 from dmfp.models.transitions import reciprocal
-from dmfp.theory.closure.cavity import Choice, Offers
+from dmfp.theory.closure.cavity import ActionMoments, Choice
 from dmfp.theory.closure.response import Response
 
-MOST_PAIRS = 768  # the work grows as their square; those that sway the values most are kept
+MAX_PAIRS = 768  # the work grows as their square; those that sway the values most are kept
 
 
-def coupled_response(response: Response, green: Floats, offer: Offers, choice: Choice) -> Floats:
+def coupled_response(
+    response: Response, resolvent: Floats, pair: ActionMoments, choice: Choice
+) -> Floats:
     """G M [state, state], where Cov V gains the symmetric part of G M Gᵀ."""
-    actions, leaving = choice.policy.shape[1], 1 - offer.returning
+    actions, leaving = choice.policy.shape[1], 1 - pair.return_probability
     repeats = reciprocal(leaving * (choice.curvature > 0))
-    spread = repeats**2 * (offer.apart + (1 - choice.policy) * offer.local)
-    sway = (choice.curvature * spread * np.linalg.norm(green, axis=0)[:, None]).ravel()
-    pairs = np.sort(np.argsort(-sway, kind="stable")[:MOST_PAIRS])
+    spread = repeats**2 * (pair.downstream_variance + (1 - choice.policy) * pair.own_variance)
+    sway = (choice.curvature * spread * np.linalg.norm(resolvent, axis=0)[:, None]).ravel()
+    pairs = np.sort(np.argsort(-sway, kind="stable")[:MAX_PAIRS])
     pairs = pairs[sway[pairs] > 1e-6 * sway.max()]
     if not len(pairs):
-        return np.zeros(green.shape)
+        return np.zeros(resolvent.shape)
     state, every = pairs // actions, np.arange(len(pairs))
 
     # An action's lead over its state's average: its response to each ζ, and covariance with each.
-    lead = response.discount * response.onward_of(pairs, green) - green[state]
+    lead = response.discount * response.onward_of(pairs, resolvent) - resolvent[state]
     lead *= repeats.ravel()[pairs, None]
     lead[every, state] = 0
-    own = choice.policy * offer.local * repeats
-    chances = choice.policy * leaving * green.diagonal()[:, None]
+    own = choice.policy * pair.own_variance * repeats
+    chances = choice.policy * leaving * resolvent.diagonal()[:, None]
     own = (own - (chances * own).sum(axis=-1, keepdims=True)).ravel()[pairs]
     with_noise = lead * choice.noise
     with_noise[every, state] = own
@@ -47,4 +49,4 @@ def coupled_response(response: Response, green: Floats, offer: Offers, choice: C
     coupling = 2 * np.add.reduceat(joint * through, starts) @ with_noise
     kinks = np.add.reduceat(np.add.reduceat(joint * between, starts), starts, axis=1)
     coupling[:, states] += kinks / 2
-    return np.asarray(green[:, states] @ coupling)
+    return np.asarray(resolvent[:, states] @ coupling)

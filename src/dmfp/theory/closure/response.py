@@ -32,17 +32,17 @@ class Response:
             (pairs, self._rows(pairs)) for pairs in np.split(live, range(size, len(live), size))
         ]
 
-    def green(self, policy: Floats) -> Floats:
+    def resolvent(self, policy: Floats) -> Floats:
         """G. Only the states with counts are inverted, and the prior adds a matrix of rank one."""
         states, active = len(policy), self._active
         weights = self.discount * self.chance * self.going.of_pair(policy)
         rows = np.bincount(self._places, weights, len(active) * states).reshape(-1, states)
-        green = np.eye(states)
-        green[active] += np.linalg.solve(np.eye(len(active)) - rows[:, active], rows)
+        resolvent = np.eye(states)
+        resolvent[active] += np.linalg.solve(np.eye(len(active)) - rows[:, active], rows)
         if self.uniform.any():
-            reach = green @ (self.discount * (policy * self.uniform).sum(axis=-1))
-            green += np.outer(reach / (1 - reach.sum()), green.sum(axis=0))
-        return green
+            reach = resolvent @ (self.discount * (policy * self.uniform).sum(axis=-1))
+            resolvent += np.outer(reach / (1 - reach.sum()), resolvent.sum(axis=0))
+        return resolvent
 
     def expect(self, values: Floats) -> Floats:
         """P̄ V [state, action]."""

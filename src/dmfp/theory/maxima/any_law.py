@@ -15,8 +15,8 @@ from dmfp.models.laws import RewardLaw
 
 TOLERANCE = 3e-9  # of F's last Chebyshev coefficients
 FIRST_EDGES = np.array([0, 1 / 8, 1 / 4, 1 / 2, 1])
-MOST_SPLITS = 80
-MOST_PANELS = 500  # for each variable
+MAX_SPLITS = 80
+MAX_PANELS = 500  # for each variable
 BLOCK = 2**16  # numbers in a working array
 
 DEGREE = 24
@@ -64,7 +64,7 @@ def integrate_maximum(
 
     moments, chances = np.zeros((rows, 2)), np.zeros((rows, count))
     step = max(1, BLOCK // (count * len(NODES)))
-    for splits in range(MOST_SPLITS + 1):
+    for splits in range(MAX_SPLITS + 1):
         cuts = np.full(len(row), np.nan)
         for start in range(0, len(row), step):
             part = slice(start, start + step)
@@ -76,7 +76,7 @@ def integrate_maximum(
             each[panel, variable] = cdf(distance, own[panel] * count + variable)
             below = each.prod(axis=1)
             rough = np.abs(below @ TO_SERIES[-3:].T).max(axis=-1) > TOLERANCE
-            rough &= (high - low > 1e-13 * np.abs(high))[:, 0] & (splits < MOST_SPLITS)
+            rough &= (high - low > 1e-13 * np.abs(high))[:, 0] & (splits < MAX_SPLITS)
             cuts[part][rough] = _cut(low[rough], high[rough], places[own[rough]])
             own, x, below, each = own[~rough], x[~rough], below[~rough], each[~rough]
             np.add.at(moments, own, _partial_moments(x, below))
@@ -86,7 +86,7 @@ def integrate_maximum(
             break
         row = np.tile(row[split], 2)
         left, right = np.append(left[split], cuts[split]), np.append(cuts[split], right[split])
-        if np.bincount(row).max() > MOST_PANELS * count:
+        if np.bincount(row).max() > MAX_PANELS * count:
             raise ConvergenceError("the cdf of reward_law is too rough to integrate; use sampling")
 
     # What is left sits at the floor: the constants there, if any, win it.

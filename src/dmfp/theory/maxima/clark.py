@@ -21,10 +21,10 @@ def clark(mean: Floats, sd: Floats) -> tuple[Floats, Floats, Floats]:
         with np.errstate(all="ignore"):
             z = np.clip((top - rival) / theta, -40, 40)
         z = np.where(np.isnan(z), 0, z)
-        stays, loses, density = ndtr(z), ndtr(-z), np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi)
-        top = np.maximum(top, rival) + theta * (density - np.abs(z) * np.minimum(stays, loses))
-        mixing = z**2 * stays * loses + z * density * (loses - stays) - density**2
-        variance = np.maximum(variance * stays + rival_variance * loses + theta**2 * mixing, 0)
-        chances[..., index], survives[..., index - 1] = loses, stays
+        wins, loses, density = ndtr(z), ndtr(-z), np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi)
+        top = np.maximum(top, rival) + theta * (density - np.abs(z) * np.minimum(wins, loses))
+        mixing = z**2 * wins * loses + z * density * (loses - wins) - density**2
+        variance = np.maximum(variance * wins + rival_variance * loses + theta**2 * mixing, 0)
+        chances[..., index], survives[..., index - 1] = loses, wins
     chances *= np.cumprod(survives[..., ::-1], axis=-1)[..., ::-1]
     return np.array(top), variance, chances

@@ -13,7 +13,7 @@ from dmfp.theory.maxima import Maximum, maximum
 NODES = 80
 REACH = 5.0  # of the underlying normal variable, in standard deviations
 LARGEST_SKEW = 2.0  # an exponential's, which no Dirichlet mean of whole counts exceeds
-LEAST_SKEW = 1e-4  # below it, a variable counts as normal
+MIN_SKEW = 1e-4  # below it, a variable counts as normal
 BLOCK = 1 << 10  # variables handled at a time
 
 
@@ -22,7 +22,7 @@ def skewed_maximum(mean: Floats, sd: Floats, skew: Floats) -> Maximum:
 
     Every sd is positive, and each row has a finite mean; a mean of -inf takes no part.
     """
-    skewed = ((np.abs(skew) > LEAST_SKEW) & (mean > -np.inf)).any(axis=-1)
+    skewed = ((np.abs(skew) > MIN_SKEW) & (mean > -np.inf)).any(axis=-1)
     result = Maximum(np.empty(len(mean)), np.empty(len(mean)), np.empty(mean.shape))
     for rows in filter(np.any, (skewed, ~skewed)):
         laws = mean[rows], sd[rows]
@@ -35,7 +35,7 @@ def skewed_maximum(mean: Floats, sd: Floats, skew: Floats) -> Maximum:
 def _by_quadrature(mean: Floats, sd: Floats, skew: Floats) -> Maximum:
     # X = origin + scale (1 + wZ)³, where the series for w inverts the skewness to within 1%.
     skew = np.clip(skew, -LARGEST_SKEW, LARGEST_SKEW)
-    w = np.copysign(np.maximum(np.abs(skew), LEAST_SKEW), skew) * (1 + 0.02 * skew**2) / 6
+    w = np.copysign(np.maximum(np.abs(skew), MIN_SKEW), skew) * (1 + 0.02 * skew**2) / 6
     scale = sd / (w * np.sqrt(9 + 36 * w**2 + 15 * w**4))
     level = mean.max(axis=-1)
     origin = mean - level[:, None] - scale * (1 + 3 * w**2)
