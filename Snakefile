@@ -6,7 +6,7 @@ from pathlib import Path
 from snakemake.utils import min_version
 
 from dmfp.errors import InputError
-from dmfp.workflow.config import checked_config
+from dmfp.workflow.config import FOLDER, checked_config
 from dmfp.workflow.commands import PYTHON, job
 from dmfp.workflow.sources import checked_entries
 

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 import dmfp
-from dmfp.studies.claims_table.compute import CLAIMS, contraction
-from dmfp.studies.claims_table.settings import SOURCES
+from dmfp.studies.paper.claims import contraction
 from dmfp.studies.shared.verdicts import ABOVE_ZERO, Claim, Measured, within
 
 
@@ -21,10 +20,6 @@ from dmfp.studies.shared.verdicts import ABOVE_ZERO, Claim, Measured, within
 )
 def test_the_verdict_follows_from_the_number_and_its_error(measured, allowed, verdict):
     assert Claim("", "", "", measured, allowed).verdict == verdict
-
-
-def test_the_workflow_supplies_every_study_that_has_claims():
-    assert tuple(CLAIMS) == SOURCES
 
 
 @pytest.mark.parametrize(("discount", "iterations"), [(0.9, 20), (0.9, 400), (0.7, 150), (0, 5)])

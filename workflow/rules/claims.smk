@@ -1,8 +1,13 @@
 # The paper's claims, judged on the data of the studies that the config runs.
 
-from dmfp.studies.claims_table.settings import SOURCES, Settings as ClaimSettings
+from dmfp.studies.claims_table.settings import ORDER, Settings as ClaimSettings
 
-JUDGED = [name for name in SOURCES if name in PAPER_FIGURES + STUDIES]
+judges = {name: f"dmfp.studies.paper.claims:{name}" for name in PAPER_FIGURES} | {
+    name: f"dmfp.studies.{name}.claims:claims"
+    for name in STUDIES
+    if (FOLDER / name / "claims.py").is_file()
+}
+JUDGED = {name: judges[name] for name in (*ORDER, *judges) if name in judges}
 
 
 rule claims_data:
@@ -12,7 +17,12 @@ rule claims_data:
         "results/data/claims.nc",
     localrule: True
     params:
-        job=job("compute", "studies.claims_table.compute", ClaimSettings(studies=JUDGED)),
+        job=job(
+            "compute",
+            "studies.claims_table.compute",
+            ClaimSettings(judges=JUDGED),
+            JUDGED.values(),
+        ),
     shell:
         RUN
 
@@ -24,7 +34,7 @@ rule claims:
         "results/claims.md",
         report(
             "results/claims.csv",
-            caption="../report/claims.rst",
+            caption=str(FOLDER / "claims_table/caption.rst"),
             category="Paper",
             labels={"figure": "claims"},
         ),

@@ -9,6 +9,10 @@ def figure_module(name):
     return f"studies.{name}.figure" if name in STUDIES else f"studies.paper.{name}"
 
 
+def caption(name):
+    return str(FOLDER / name / "caption.rst" if name in STUDIES else FOLDER / f"paper/{name}.rst")
+
+
 for figure_name in PAPER_FIGURES + STUDIES:
 
     rule:
@@ -20,7 +24,7 @@ for figure_name in PAPER_FIGURES + STUDIES:
             f"results/figures/{figure_name}.pdf",
             report(
                 f"results/figures/{figure_name}.png",
-                caption=f"../report/{figure_name}.rst",
+                caption=caption(figure_name),
                 category="Studies" if figure_name in STUDIES else "Paper",
                 labels={"figure": figure_name},
             ),

@@ -3,8 +3,8 @@
 A module has a `Settings` class, and is either a step or a study:
 
 - a step has `run(settings, *inputs) -> Dataset`;
-- a study has `tasks(settings) -> list[Callable[[], Dataset]]`, which the shards share out, and
-  `combine(settings, results) -> Dataset`, which gets the results in the order of the tasks.
+- a study has `tasks(settings) -> list[Task]`, which the shards share out, and
+  `combine(settings, results) -> Dataset`, which stacks their results with `assemble`.
 """
 
 import argparse

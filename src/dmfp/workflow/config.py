@@ -4,6 +4,7 @@ import pkgutil
 from collections.abc import Mapping
 from difflib import get_close_matches
 from importlib import import_module
+from pathlib import Path
 from typing import Any, get_args
 
 from pydantic import BaseModel, Field, ValidationError, create_model, model_validator
@@ -14,6 +15,7 @@ from dmfp.logs.settings import DatasetSettings, Name
 from dmfp.schema import Count, Nullable, Section, Seeded, Whole
 from dmfp.studies.paper.settings import Paper
 
+FOLDER = Path(studies.__file__).parent
 STUDIES: dict[str, type[Seeded]] = {
     module.name: import_module(f"{studies.__name__}.{module.name}.settings").Settings
     for module in pkgutil.iter_modules(studies.__path__)

@@ -19,7 +19,7 @@ def fingerprint(*modules: str) -> str:
 
 
 def used_modules(*modules: str) -> set[str]:
-    used, waiting = set(), set(modules)
+    used, waiting = set(), {module.partition(":")[0] for module in modules}
     while waiting:
         module = waiting.pop()
         used.add(module)

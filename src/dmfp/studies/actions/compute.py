@@ -1,7 +1,5 @@
 """Each expected maximum against the exact and the sampled one, and what it does to DMFP."""
 
-from functools import partial
-
 import numpy as np
 import xarray as xr
 
@@ -10,9 +8,10 @@ from dmfp.models.belief import Belief
 from dmfp.sampling.draws import MDPBatch
 from dmfp.solvers.objective import Objective
 from dmfp.studies.actions.settings import Settings
-from dmfp.studies.shared.common import Task, along, named, rng_for, seed_for
+from dmfp.studies.shared.common import along, named, rng_for, seed_for
 from dmfp.studies.shared.estimates import jackknife, with_errors
 from dmfp.studies.shared.pooled import Pool
+from dmfp.studies.shared.tasks import Task, assemble, crossed
 from dmfp.theory.maxima import MAXIMA, maximum
 from dmfp.theory.mean_field import mean_field
 
@@ -28,7 +27,7 @@ LONG_NAMES = with_errors(
 
 
 def tasks(settings: Settings) -> list[Task]:
-    return [partial(measure, settings, actions) for actions in settings.actions]
+    return crossed(measure, settings, actions=settings.actions)
 
 
 def measure(settings: Settings, actions: int) -> xr.Dataset:
@@ -61,4 +60,4 @@ def _case(settings: Settings, actions: int, case: str) -> xr.Dataset:
 
 
 def combine(settings: Settings, results: list[xr.Dataset]) -> xr.Dataset:
-    return named(along("actions", settings.actions, results), LONG_NAMES)
+    return named(assemble(results, "actions"), LONG_NAMES)

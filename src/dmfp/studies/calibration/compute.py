@@ -1,7 +1,6 @@
 """How often the 90% intervals from a log hold the true value, on logs from known MDPs."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 import xarray as xr
@@ -14,7 +13,8 @@ from dmfp.sampling.comparison import Contender, Contest, Start
 from dmfp.solvers.objective import Objective
 from dmfp.studies.calibration.settings import Settings
 from dmfp.studies.calibration.worlds import CASES, Case
-from dmfp.studies.shared.common import Task, along, named, rng_for
+from dmfp.studies.shared.common import along, named, rng_for
+from dmfp.studies.shared.tasks import Task, assemble, crossed
 
 LEVELS = (0.05, 0.95)
 POLICIES = ("logged", "given", "recommended", "gain")
@@ -41,20 +41,11 @@ LONG_NAMES = {
 
 
 def tasks(settings: Settings) -> list[Task]:
-    return [
-        partial(_cell, settings, environment, visits)
-        for environment in settings.environments
-        for visits in settings.visits
-    ]
+    return crossed(_cell, settings, environment=settings.environments, visits=settings.visits)
 
 
 def combine(settings: Settings, results: Sequence[xr.Dataset]) -> xr.Dataset:
-    width = len(settings.visits)
-    rows = [
-        along("visits", settings.visits, results[first : first + width])
-        for first in range(0, len(results), width)
-    ]
-    return named(along("environment", settings.environments, rows), LONG_NAMES)
+    return named(assemble(results, "environment", "visits"), LONG_NAMES)
 
 
 def _cell(settings: Settings, environment: str, visits: int) -> xr.Dataset:

@@ -14,8 +14,9 @@ from dmfp.solvers.bellman import iterate
 from dmfp.solvers.objective import Objective
 from dmfp.studies.chaos.settings import Settings
 from dmfp.studies.shared import pooled
-from dmfp.studies.shared.common import Task, along, named, rng_for, seed_for
+from dmfp.studies.shared.common import along, named, rng_for, seed_for
 from dmfp.studies.shared.estimates import fitted_power, jackknife, with_errors
+from dmfp.studies.shared.tasks import Task, assemble, crossed
 from dmfp.theory.isotropic import IsotropicTheory, isotropic_iterates, later_weight
 
 PROBLEMS = ("optimal", "uniform policy")
@@ -37,10 +38,9 @@ LONG_NAMES = (
 
 
 def tasks(settings: Settings) -> list[Task]:
-    cells = [(problem, states) for problem in PROBLEMS for states in settings.states]
     return [
-        partial(across_iterations, settings),
-        *(partial(across_pairs, settings, *c) for c in cells),
+        Task({}, partial(across_iterations, settings)),
+        *crossed(across_pairs, settings, problem=PROBLEMS, states=settings.states),
     ]
 
 
@@ -84,10 +84,9 @@ def across_iterations(settings: Settings) -> xr.Dataset:
 
 
 def combine(settings: Settings, results: list[xr.Dataset]) -> xr.Dataset:
-    memory, *cells = results
-    count, rows = len(settings.states), []
-    for first in range(0, len(cells), count):
-        row = along("states", settings.states, cells[first : first + count])
+    memory, table, rows = assemble(results), assemble(results, "problem", "states"), []
+    for problem in PROBLEMS:
+        row = table.sel(problem=problem, drop=True)
         large = row.sel(states=slice(settings.fit_from, None))
         # The odds are the shared variance over the private one, which is a pure power of N.
         rest = 1 - large.correlation.values

@@ -2,7 +2,8 @@
 
 from dmfp.schema import Section
 
-SOURCES = (
+# The order of the table. Any other study that has a claims.py follows these.
+ORDER = (
     "figure1",
     "figure2",
     "size",
@@ -19,4 +20,4 @@ SOURCES = (
 
 
 class Settings(Section):
-    studies: list[str]  # those of SOURCES that the config runs, in the order of the inputs
+    judges: dict[str, str]  # each data file's `claims` function, in the order of the inputs

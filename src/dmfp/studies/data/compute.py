@@ -8,11 +8,15 @@ from dmfp.studies.data.settings import Settings
 from dmfp.studies.shared.accuracy import Reference
 from dmfp.studies.shared.belief_settings import Environment
 from dmfp.studies.shared.beliefs import described_belief
-from dmfp.studies.shared.common import Task, along, named, seed_for
+from dmfp.studies.shared.common import along, named, seed_for
+from dmfp.studies.shared.tasks import Task, assemble
 
 
 def tasks(settings: Settings) -> list[Task]:
-    return [partial(_environment, settings, each) for each in settings.environments]
+    return [
+        Task({"environment": each.name}, partial(_environment, settings, each))
+        for each in settings.environments
+    ]
 
 
 def _environment(settings: Settings, environment: Environment) -> xr.Dataset:
@@ -26,6 +30,6 @@ def _environment(settings: Settings, environment: Environment) -> xr.Dataset:
 
 def combine(settings: Settings, results: list[xr.Dataset]) -> xr.Dataset:
     return named(
-        along("environment", [each.name for each in settings.environments], results),
+        assemble(results, "environment"),
         {"environment": "true MDP", "visits": "visits to each state-action pair"},
     )

@@ -1,26 +1,22 @@
 """The regret of exploring agents on DeepSea, as Luis et al. (2023) run it."""
 
-from functools import partial
-
 import xarray as xr
 
 from dmfp.learning.episodes import Problem
 from dmfp.learning.experience import Prior
 from dmfp.models.deep_sea import deep_sea
 from dmfp.studies.deep_sea.settings import Settings
-from dmfp.studies.shared.common import Task, along, named, rng_for
-from dmfp.studies.shared.exploration import by_agent_and_seed, regret_dataset, run_agent
+from dmfp.studies.shared.common import named, rng_for
+from dmfp.studies.shared.exploration import regret_dataset, run_agent, table_of_runs
+from dmfp.studies.shared.tasks import Task, crossed
 
 SUCCESS = 0.5  # only an episode that reaches the treasure returns this much
 
 
 def tasks(settings: Settings) -> list[Task]:
-    return [
-        partial(_dive, settings, size, name, seed)
-        for size in settings.sizes
-        for name in settings.entrants
-        for seed in range(settings.seeds)
-    ]
+    return crossed(
+        _dive, settings, size=settings.sizes, agent=settings.entrants, seed=range(settings.seeds)
+    )
 
 
 def _dive(settings: Settings, size: int, name: str, seed: int) -> xr.Dataset:
@@ -29,10 +25,7 @@ def _dive(settings: Settings, size: int, name: str, seed: int) -> xr.Dataset:
 
 
 def combine(settings: Settings, results: list[xr.Dataset]) -> xr.Dataset:
-    each = len(results) // len(settings.sizes)
-    groups = [results[first : first + each] for first in range(0, len(results), each)]
-    table = along("size", settings.sizes, [by_agent_and_seed(settings, runs) for runs in groups])
-    table = table.transpose("agent", "size", "seed", "episode")
+    table = table_of_runs(settings, results, "size")
     failed = table["returns"] < SUCCESS
     dataset = regret_dataset(table, failed, "episodes that miss the treasure")
     dataset["search"] = failed.cumprod("episode").sum("episode").variable

@@ -14,7 +14,8 @@ from dmfp.sampling.variates import dirichlet
 from dmfp.solvers.objective import Objective
 from dmfp.studies.dependence.settings import Settings
 from dmfp.studies.shared import pooled
-from dmfp.studies.shared.common import Task, along, named, rng_for, seed_for
+from dmfp.studies.shared.common import along, named, rng_for, seed_for
+from dmfp.studies.shared.tasks import Task, assemble, crossed
 from dmfp.theory.isotropic import IsotropicTheory, later_weight
 from dmfp.theory.mean_field import mean_field
 
@@ -35,7 +36,7 @@ def _cases(settings: Settings) -> dict[str, Callable[[pooled.Pool], xr.Dataset]]
 
 
 def tasks(settings: Settings) -> list[Task]:
-    return [partial(measure, settings, states) for states in settings.states]
+    return crossed(measure, settings, states=settings.states)
 
 
 def measure(settings: Settings, states: int) -> xr.Dataset:
@@ -89,4 +90,4 @@ def shared_row(sparse: bool, pool: pooled.Pool) -> xr.Dataset:
 
 
 def combine(settings: Settings, results: list[xr.Dataset]) -> xr.Dataset:
-    return named(along("states", settings.states, results), LONG_NAMES)
+    return named(assemble(results, "states"), LONG_NAMES)

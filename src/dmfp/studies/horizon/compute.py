@@ -1,7 +1,5 @@
 """The variance against (effective horizon)² / N, and the tails when the horizon grows with N."""
 
-from functools import partial
-
 import numpy as np
 import xarray as xr
 from scipy.special import ndtr
@@ -10,8 +8,9 @@ from dmfp.models.learned import isotropic_belief
 from dmfp.solvers.objective import Objective
 from dmfp.studies.horizon.settings import Settings
 from dmfp.studies.shared import pooled
-from dmfp.studies.shared.common import Task, along, named, rng_for, seed_for
+from dmfp.studies.shared.common import along, named, rng_for, seed_for
 from dmfp.studies.shared.estimates import with_errors
+from dmfp.studies.shared.tasks import Task, assemble, crossed
 from dmfp.theory.isotropic import IsotropicTheory
 
 THRESHOLDS = np.arange(0.5, 3.6, 0.5)
@@ -43,8 +42,8 @@ def _objectives(settings: Settings) -> dict[str, Objective]:
 
 def tasks(settings: Settings) -> list[Task]:
     return [
-        *(partial(variances, settings, states) for states in settings.states),
-        *(partial(tails, settings, states) for states in settings.tail_states),
+        *crossed(variances, settings, states=settings.states),
+        *crossed(tails, settings, tail_states=settings.tail_states),
     ]
 
 
@@ -75,9 +74,9 @@ def tails(settings: Settings, states: int) -> xr.Dataset:
 
 
 def combine(settings: Settings, results: list[xr.Dataset]) -> xr.Dataset:
-    count, objectives = len(settings.states), _objectives(settings)
-    data = along("states", settings.states, results[:count]).sel(case=list(objectives))
-    data = data.merge(along("tail_states", settings.tail_states, results[count:]))
+    objectives = _objectives(settings)
+    data = assemble(results, "states").sel(case=list(objectives))
+    data = data.merge(assemble(results, "tail_states"))
     data["finite"] = ("case", [int(case.horizon is not None) for case in objectives.values()])
     horizons = [case.horizon or 1 / (1 - case.discount) for case in objectives.values()]
     data["effective_horizon"] = ("case", horizons)

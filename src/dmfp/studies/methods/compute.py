@@ -13,7 +13,8 @@ from dmfp.studies.methods.settings import Settings
 from dmfp.studies.shared.accuracy import Reference
 from dmfp.studies.shared.belief_settings import AnyBelief
 from dmfp.studies.shared.beliefs import described_belief
-from dmfp.studies.shared.common import Task, along, named, seed_for
+from dmfp.studies.shared.common import along, named, seed_for
+from dmfp.studies.shared.tasks import Task, assemble
 
 # The rivals evaluate the plug-in's greedy policy, so that is the like-for-like comparison.
 OBJECTIVES = ("optimal", "greedy")
@@ -39,7 +40,10 @@ LONG_NAMES = {
 
 def tasks(settings: Settings) -> list[Task]:
     return [
-        partial(_compare, settings, described, objective)
+        Task(
+            {"belief": described.name, "objective": objective},
+            partial(_compare, settings, described, objective),
+        )
         for described in settings.beliefs
         for objective in OBJECTIVES
     ]
@@ -83,12 +87,7 @@ def _measured(reference: Reference, method: str, repeats: int, draws: int = 0) -
 
 
 def combine(settings: Settings, results: list[xr.Dataset]) -> xr.Dataset:
-    count = len(OBJECTIVES)
-    beliefs = [
-        along("objective", OBJECTIVES, results[first : first + count])
-        for first in range(0, len(results), count)
-    ]
-    data = along("belief", [each.name for each in settings.beliefs], beliefs)
+    data = assemble(results, "belief", "objective")
     most = data.isel(draws=-1, drop=True)
     best = most.sd_error.sel(estimator=RIVALS).fillna(np.inf).idxmin("estimator")
     ours, rival = (most.sel(estimator=each).reset_coords(drop=True) for each in ("closure", best))

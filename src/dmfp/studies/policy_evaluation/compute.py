@@ -19,8 +19,9 @@ from dmfp.solvers.bellman import Bellman
 from dmfp.solvers.objective import Objective
 from dmfp.solvers.solver import Solver
 from dmfp.studies.policy_evaluation.settings import Settings
-from dmfp.studies.shared.common import Task, along, named, rng_for, seed_for
+from dmfp.studies.shared.common import along, named, rng_for, seed_for
 from dmfp.studies.shared.estimates import jackknife, with_errors
+from dmfp.studies.shared.tasks import Task, assemble, crossed
 from dmfp.theory.mean_field import mean_field
 from dmfp.theory.perturbation import weak_coupling, weak_coupling_series, weak_noise
 from dmfp.theory.plugin import plugin
@@ -58,7 +59,7 @@ def _model(settings: Settings) -> tuple[Belief, list[Objective]]:
 
 
 def tasks(settings: Settings) -> list[Task]:
-    return [partial(measure, settings, batch) for batch in range(settings.batches)]
+    return crossed(measure, settings, batch=range(settings.batches))
 
 
 def measure(settings: Settings, batch: int) -> xr.Dataset:
@@ -90,7 +91,7 @@ def measure(settings: Settings, batch: int) -> xr.Dataset:
 
 def combine(settings: Settings, results: list[xr.Dataset]) -> xr.Dataset:
     belief, objectives = _model(settings)
-    batches = {str(name): np.stack([each[name] for each in results]) for name in results[0]}
+    batches = {str(name): means.values for name, means in assemble(results, "batch").items()}
     cells = {"sampling": jackknife(_moments, batches, "discount")}
     means = {}
     for name, theory in THEORIES.items():

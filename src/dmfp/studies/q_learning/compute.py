@@ -1,7 +1,5 @@
 """The error of soft Q-learning against samples, for a table, linear features and a network."""
 
-from functools import partial
-
 import numpy as np
 import xarray as xr
 
@@ -13,8 +11,9 @@ from dmfp.models.environments import garnet
 from dmfp.solvers.objective import Objective
 from dmfp.solvers.solver import Solver
 from dmfp.studies.q_learning.settings import Settings
-from dmfp.studies.shared.common import Task, along, named, rng_for
+from dmfp.studies.shared.common import named, rng_for
 from dmfp.studies.shared.estimates import logarithmic_stops, mean_and_error, with_errors
+from dmfp.studies.shared.tasks import Task, assemble, crossed
 
 LONG_NAMES = with_errors({"error": "RMS distance from the exact soft Q, averaged over seeds"}) | {
     "hard_gap": "RMS distance of the hard maximum's Q from the exact soft Q",
@@ -44,7 +43,7 @@ def _learners(settings: Settings) -> dict[str, tuple[QFunction, Schedule]]:
 
 
 def tasks(settings: Settings) -> list[Task]:
-    return [partial(measure, settings, name) for name in _learners(settings)]
+    return crossed(measure, settings, function=list(_learners(settings)))
 
 
 def measure(settings: Settings, name: str) -> xr.Dataset:
@@ -68,5 +67,5 @@ def measure(settings: Settings, name: str) -> xr.Dataset:
 
 
 def combine(settings: Settings, results: list[xr.Dataset]) -> xr.Dataset:
-    data = along("function", list(_learners(settings)), results)
-    return named(data.assign(hard_gap=results[0].hard_gap), LONG_NAMES)
+    data = assemble(results, "function")
+    return named(data.assign(hard_gap=data.hard_gap.isel(function=0, drop=True)), LONG_NAMES)

@@ -1,6 +1,5 @@
 """Assumption 2: DMFP against sampling when the mean rewards are not Gaussian."""
 
-from functools import partial
 from typing import Any
 
 import xarray as xr
@@ -10,8 +9,9 @@ from dmfp.models.learned import isotropic_belief
 from dmfp.solvers.objective import Objective
 from dmfp.studies.reward_laws.settings import Settings
 from dmfp.studies.shared import pooled
-from dmfp.studies.shared.common import Task, along, named, rng_for, seed_for
+from dmfp.studies.shared.common import along, named, rng_for, seed_for
 from dmfp.studies.shared.gaps import GAP_NAMES, gaps
+from dmfp.studies.shared.tasks import Task, assemble, crossed
 
 LONG_NAMES = (
     pooled.LONG_NAMES
@@ -32,7 +32,7 @@ def distribution(settings: Settings, law: str) -> Any:
 
 
 def tasks(settings: Settings) -> list[Task]:
-    return [partial(measure, settings, law) for law in settings.laws]
+    return crossed(measure, settings, law=settings.laws)
 
 
 def measure(settings: Settings, law: str) -> xr.Dataset:
@@ -56,4 +56,4 @@ def measure(settings: Settings, law: str) -> xr.Dataset:
 
 
 def combine(settings: Settings, results: list[xr.Dataset]) -> xr.Dataset:
-    return named(along("law", settings.laws, results), LONG_NAMES)
+    return named(assemble(results, "law"), LONG_NAMES)

@@ -1,23 +1,18 @@
 """The regret of exploring agents on RiverSwim, whose transitions are random."""
 
-from functools import partial
-
 import xarray as xr
 
 from dmfp.learning.episodes import Problem
 from dmfp.learning.experience import Prior
 from dmfp.models.environments import river_swim
 from dmfp.studies.river_swim.settings import Settings
-from dmfp.studies.shared.common import Task, rng_for
-from dmfp.studies.shared.exploration import by_agent_and_seed, regret_dataset, run_agent
+from dmfp.studies.shared.common import rng_for
+from dmfp.studies.shared.exploration import regret_dataset, run_agent, table_of_runs
+from dmfp.studies.shared.tasks import Task, crossed
 
 
 def tasks(settings: Settings) -> list[Task]:
-    return [
-        partial(_swim, settings, name, seed)
-        for name in settings.entrants
-        for seed in range(settings.seeds)
-    ]
+    return crossed(_swim, settings, agent=settings.entrants, seed=range(settings.seeds))
 
 
 def _swim(settings: Settings, name: str, seed: int) -> xr.Dataset:
@@ -26,5 +21,5 @@ def _swim(settings: Settings, name: str, seed: int) -> xr.Dataset:
 
 
 def combine(settings: Settings, results: list[xr.Dataset]) -> xr.Dataset:
-    table = by_agent_and_seed(settings, results)
+    table = table_of_runs(settings, results)
     return regret_dataset(table, table["shortfall"], "expected reward lost against the best policy")

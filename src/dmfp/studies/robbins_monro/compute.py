@@ -1,15 +1,14 @@
 """The root of (x + tanh x) / 2 from noisy samples, by steps that meet or break the conditions."""
 
-from functools import partial
-
 import numpy as np
 import xarray as xr
 
 from dmfp.arrays import Floats
 from dmfp.learning.robbins_monro import Schedule, robbins_monro
 from dmfp.studies.robbins_monro.settings import Settings
-from dmfp.studies.shared.common import Task, along, named, rng_for
+from dmfp.studies.shared.common import named, rng_for
 from dmfp.studies.shared.estimates import logarithmic_stops, mean_and_error, with_errors
+from dmfp.studies.shared.tasks import Task, assemble, crossed
 
 LONG_NAMES = with_errors({"squared_error": "mean squared distance from the root"}) | {
     "squared_error_theory": "its asymptote, where the steps can reach the root",
@@ -21,7 +20,7 @@ LONG_NAMES = with_errors({"squared_error": "mean squared distance from the root"
 
 
 def tasks(settings: Settings) -> list[Task]:
-    return [partial(measure, settings, power) for power in settings.powers]
+    return crossed(measure, settings, power=settings.powers)
 
 
 def measure(settings: Settings, power: float) -> xr.Dataset:
@@ -54,4 +53,4 @@ def measure(settings: Settings, power: float) -> xr.Dataset:
 
 
 def combine(settings: Settings, results: list[xr.Dataset]) -> xr.Dataset:
-    return named(along("power", settings.powers, results), LONG_NAMES)
+    return named(assemble(results, "power"), LONG_NAMES)

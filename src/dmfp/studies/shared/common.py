@@ -1,14 +1,12 @@
 """What studies share: independent random streams, and names for their variables."""
 
 import hashlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import xarray as xr
 
 from dmfp.sampling.variates import generator
-
-Task = Callable[[], xr.Dataset]
 
 AXES = {
     "actions": "number of actions",

@@ -7,8 +7,9 @@ from dmfp.learning.agents import EpsilonGreedy, PosteriorSampling
 from dmfp.learning.episodes import Agent, Problem, explore
 from dmfp.learning.field_agents import ClosureBonus, MeanFieldBonus
 from dmfp.learning.uncertainty_agents import UncertaintyBonus
-from dmfp.studies.shared.common import along, named
+from dmfp.studies.shared.common import named
 from dmfp.studies.shared.exploration_settings import AgentSettings, Exploration
+from dmfp.studies.shared.tasks import assemble
 
 
 def new_agent(settings: AgentSettings, discount: float) -> Agent:
@@ -38,12 +39,9 @@ def run_agent(
     return run.assign(unsettled=agent.unsettled if isinstance(agent, ClosureBonus) else 0)
 
 
-def by_agent_and_seed(settings: Exploration, runs: list[xr.Dataset]) -> xr.Dataset:
-    """Stack runs that are listed agent by agent, and for each seed by seed."""
-    names, seeds = list(settings.entrants), settings.seeds
-    groups = [runs[first : first + seeds] for first in range(0, len(runs), seeds)]
-    table = along("agent", names, [along("seed", range(seeds), group) for group in groups])
-    return table.assign_coords(
+def table_of_runs(settings: Exploration, runs: list[xr.Dataset], *dims: str) -> xr.Dataset:
+    """The runs on (agent, *dims, seed, episode), with each agent's rule."""
+    return assemble(runs, "agent", *dims, "seed").assign_coords(
         episode=np.arange(1, settings.episodes + 1),
         rule=("agent", [agent.rule for agent in settings.entrants.values()]),
     )

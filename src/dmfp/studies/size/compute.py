@@ -1,7 +1,5 @@
 """DMFP's errors in the variance and the mean, against the number of states."""
 
-from functools import partial
-
 import numpy as np
 import xarray as xr
 
@@ -10,8 +8,9 @@ from dmfp.models.learned import isotropic_belief
 from dmfp.sampling.draws import MDPBatch
 from dmfp.solvers.objective import Objective
 from dmfp.studies.shared import pooled
-from dmfp.studies.shared.common import Task, along, named, rng_for, seed_for
+from dmfp.studies.shared.common import named, rng_for, seed_for
 from dmfp.studies.shared.estimates import fitted_power, jackknife, with_errors
+from dmfp.studies.shared.tasks import Task, assemble, crossed
 from dmfp.studies.size.settings import Settings
 
 LONG_NAMES = pooled.LONG_NAMES | with_errors(
@@ -24,7 +23,7 @@ LONG_NAMES = pooled.LONG_NAMES | with_errors(
 
 
 def tasks(settings: Settings) -> list[Task]:
-    return [partial(measure, settings, states) for states in settings.states]
+    return crossed(measure, settings, states=settings.states)
 
 
 def measure(settings: Settings, states: int) -> xr.Dataset:
@@ -54,7 +53,7 @@ def _surrogate(models: MDPBatch, rewards: Floats, discount: float) -> Floats:
 
 
 def combine(settings: Settings, results: list[xr.Dataset]) -> xr.Dataset:
-    data = along("states", settings.states, results)
+    data = assemble(results, "states")
     large = data.sel(states=slice(settings.fit_from, None))
     for name in ("excess_variance", "paired_error"):
         fit = fitted_power(large.states.values, large[name].values, large[f"{name}_se"].values)

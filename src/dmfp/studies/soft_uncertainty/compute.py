@@ -1,7 +1,5 @@
 """The gap between DMFP and the plug-in against temperature, checked by sampling."""
 
-from functools import partial
-
 import numpy as np
 import xarray as xr
 
@@ -9,9 +7,10 @@ from dmfp.models.belief import Belief
 from dmfp.models.environments import garnet
 from dmfp.models.learned import isotropic_belief, learned_belief
 from dmfp.solvers.objective import Objective
-from dmfp.studies.shared.common import Task, along, named, rng_for, seed_for
+from dmfp.studies.shared.common import along, named, rng_for, seed_for
 from dmfp.studies.shared.gaps import GAP_NAMES, gaps
 from dmfp.studies.shared.pooled import Pool
+from dmfp.studies.shared.tasks import Task, assemble, crossed
 from dmfp.studies.soft_uncertainty.settings import Settings
 from dmfp.theory.mean_field import mean_field
 from dmfp.theory.plugin import plugin
@@ -31,7 +30,7 @@ def beliefs(settings: Settings) -> dict[str, Belief]:
 
 
 def tasks(settings: Settings) -> list[Task]:
-    return [partial(measure, settings, temperature) for temperature in settings.temperatures]
+    return crossed(measure, settings, temperature=settings.temperatures)
 
 
 def measure(settings: Settings, temperature: float) -> xr.Dataset:
@@ -56,5 +55,5 @@ def combine(settings: Settings, results: list[xr.Dataset]) -> xr.Dataset:
         np.mean(mean_field(belief, hard).q_mean - plugin(belief, hard).q_mean)
         for belief in beliefs(settings).values()
     ]
-    swept = along("temperature", settings.temperatures, results)
+    swept = assemble(results, "temperature")
     return named(swept.assign(gap_cold=("belief", cold)), LONG_NAMES)

@@ -8,13 +8,17 @@ from dmfp.models.learned import isotropic_belief
 from dmfp.studies.shared.accuracy import Reference
 from dmfp.studies.shared.belief_settings import Environment
 from dmfp.studies.shared.beliefs import described_belief
-from dmfp.studies.shared.common import Task, along, named, rng_for, seed_for
+from dmfp.studies.shared.common import named, rng_for, seed_for
+from dmfp.studies.shared.tasks import Task, assemble, crossed
 from dmfp.studies.sparsity.settings import Settings
 
 
 def tasks(settings: Settings) -> list[Task]:
-    isotropic: list[Task] = [partial(_isotropic, settings, alpha) for alpha in settings.alphas]
-    return isotropic + [partial(_learned, settings, each) for each in settings.environments]
+    learned = [
+        Task({"environment": each.name}, partial(_learned, settings, each))
+        for each in settings.environments
+    ]
+    return crossed(_isotropic, settings, alpha=settings.alphas) + learned
 
 
 def _isotropic(settings: Settings, alpha: float) -> xr.Dataset:
@@ -32,10 +36,9 @@ def _learned(settings: Settings, environment: Environment) -> xr.Dataset:
 
 def combine(settings: Settings, results: list[xr.Dataset]) -> xr.Dataset:
     """Variables are on `alpha`, and again on `environment` with names that start "learned_"."""
-    count = len(settings.alphas)
-    learned = along("environment", [each.name for each in settings.environments], results[count:])
+    learned = assemble(results, "environment")
     learned = learned.rename({name: f"learned_{name}" for name in learned.data_vars})
     return named(
-        along("alpha", settings.alphas, results[:count]).assign(learned),
+        assemble(results, "alpha").assign(learned),
         {"alpha": "Dirichlet parameter of every next state", "environment": "true MDP"},
     )

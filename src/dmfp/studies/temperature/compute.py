@@ -12,7 +12,8 @@ from dmfp.models.mdp import MDP
 from dmfp.solvers.objective import Objective
 from dmfp.solvers.occupancy import occupancy
 from dmfp.solvers.solver import Solver
-from dmfp.studies.shared.common import Task, along, named
+from dmfp.studies.shared.common import along, named
+from dmfp.studies.shared.tasks import Task, assemble
 from dmfp.studies.temperature.settings import Settings
 
 LONG_NAMES = {
@@ -34,7 +35,10 @@ def _environments(settings: Settings) -> dict[str, MDP]:
 
 
 def tasks(settings: Settings) -> list[Task]:
-    return [partial(sweep, settings, mdp) for mdp in _environments(settings).values()]
+    return [
+        Task({"environment": name}, partial(sweep, settings, mdp))
+        for name, mdp in _environments(settings).items()
+    ]
 
 
 def sweep(settings: Settings, mdp: MDP) -> xr.Dataset:
@@ -59,4 +63,4 @@ def sweep(settings: Settings, mdp: MDP) -> xr.Dataset:
 
 
 def combine(settings: Settings, results: list[xr.Dataset]) -> xr.Dataset:
-    return named(along("environment", list(_environments(settings)), results), LONG_NAMES)
+    return named(assemble(results, "environment"), LONG_NAMES)

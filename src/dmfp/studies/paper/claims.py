@@ -1,0 +1,70 @@
+"""The paper's claims that Figures 1 and 2 test."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import xarray as xr
+
+from dmfp.io.netcdf import settings_of
+from dmfp.studies.shared.verdicts import ABOVE_ZERO, Claim, Measured, within
+
+ROUNDING = 1e-9  # of the largest value; a ratio of larger changes keeps six digits
+
+
+def _last_iterate(data: xr.Dataset) -> xr.Dataset:
+    shown = settings_of(data)
+    return data.sel(state=shown["shown_state"], action=shown["shown_action"]).isel(iteration=-1)
+
+
+def figure1(data: xr.Dataset) -> Iterator[Claim]:
+    pair = _last_iterate(data)
+    sampled, dmfp, plugin = (
+        Measured.of(pair.sel(estimator=name), "q_mean") for name in ("sampling", "dmfp", "plugin")
+    )
+    yield Claim(
+        "Figure 1",
+        "DMFP agrees with the sampled mean",
+        "sampled mean / DMFP's − 1",
+        (sampled - dmfp).over(dmfp.value),
+        within(0.05),
+    )
+    yield Claim(
+        "Figure 1",
+        "The plug-in lies below the mean",
+        "sampled mean − plug-in",
+        sampled - plugin,
+        ABOVE_ZERO,
+    )
+    yield Claim(
+        "§5",
+        "DMFP's fixed point is stable",
+        "last change in its iterates above rounding / the one before",
+        contraction(data.q_mean.sel(estimator="dmfp")),
+        (-np.inf, 1.0),
+    )
+
+
+def contraction(iterates: xr.DataArray) -> Measured:
+    """The ratio of successive changes, taken before they are lost in rounding."""
+    steps = abs(iterates.diff("iteration")).max(["state", "action"]).values
+    if len(steps) < 2:
+        return Measured(np.nan)
+    lost = steps[:-1] <= ROUNDING * float(np.abs(iterates).max())
+    if lost.all():  # the first iterate is the fixed point
+        return Measured(0.0)
+    last = np.flatnonzero(~lost)[-1]
+    return Measured(steps[last + 1]).over(steps[last])
+
+
+def figure2(data: xr.Dataset) -> Iterator[Claim]:
+    pair = _last_iterate(data).sel(estimator="sampling")
+    rise = Measured.of(pair.isel(discount=-1), "q_var") - Measured.of(
+        pair.isel(discount=0), "q_var"
+    )
+    yield Claim(
+        "Figure 2",
+        "The variance grows with the discount",
+        "variance at the largest β − at the smallest",
+        rise,
+        ABOVE_ZERO,
+    )
