@@ -227,6 +227,10 @@ datasets:
     start: null # a state, a list or {state: weight}; quote labels such as "01"
     policies: {} # to compare with the logged one: {name: path of a CSV}
     columns: {} # where the header is unusual: {state: ward, reward: profit, count: null}
+    bins: {} # for measurements: {score: [1, 2, 4], age: 5}, as inner edges or a number of bins
+    rewards: null # in place of a reward column: {well: 1, ill: 0.6}, or one number for every step
+    step: null # where visits are unequally spaced: row, a number, or a duration such as 30D
+    date_format: null # such as "%d/%m/%Y", if day and month are in doubt
     decimal: null # "." or ",", if the log leaves it in doubt
     encoding: utf-8
     jobs: {} # shards, mem_mb and runtime, where they differ from jobs.default

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from dmfp.api.posterior import posterior as posterior
     from dmfp.api.solve import solve as solve
     from dmfp.errors import ConvergenceError as ConvergenceError
+    from dmfp.errors import DataWarning as DataWarning
     from dmfp.errors import InputError as InputError
     from dmfp.errors import NeverEndsError as NeverEndsError
     from dmfp.models.belief import Belief as Belief
@@ -31,6 +32,7 @@ _HOMES = {
     "InputError": "errors",
     "NeverEndsError": "errors",
     "ConvergenceError": "errors",
+    "DataWarning": "errors",
 }
 __all__ = list(_HOMES)
 

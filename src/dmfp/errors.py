@@ -1,4 +1,4 @@
-"""The errors that dmfp raises on purpose."""
+"""The errors and warnings that dmfp raises on purpose."""
 
 
 class InputError(ValueError):
@@ -11,3 +11,7 @@ class NeverEndsError(InputError):
 
 class ConvergenceError(RuntimeError):
     """A solver could not certify its tolerance. The message says what it reached."""
+
+
+class DataWarning(UserWarning):
+    """The data were used, but something about them may make the result mislead."""

@@ -18,6 +18,8 @@ class Reading:
     notes: list[str] = field(default_factory=list)
     costs: bool = False  # each reward is minus a cost, and reports speak of costs
     has_actions: bool = True  # False for a Markov chain, which has one nominal action
+    # Plain JSON values. `read_log(rows, **settings)` reads further rows alike, in the same bins.
+    settings: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from dmfp.logs.reading.settings import ReadingSettings
 from dmfp.schema import Count, Draws, NonNegative, Nullable, Number, Section, Seeded
 
 MAX_DRAWS = 10_000_000
@@ -56,11 +57,8 @@ class BeliefSettings(Section):
     prior: Nullable[Annotated[Literal["weak", "flat"] | float, BeforeValidator(_prior)]] = None
 
 
-class ReadSettings(BeliefSettings):
+class ReadSettings(BeliefSettings, ReadingSettings):
     log: Filled
-    columns: dict[str, Nullable[Text]] = Field(default_factory=dict)
-    decimal: Nullable[Literal[".", ","]] = None
-    encoding: str = "utf-8"
     policies: Annotated[dict[Filled, Filled], AfterValidator(_own_names)] = Field(
         default_factory=dict
     )

@@ -1,7 +1,9 @@
 """A posterior over MDPs: independent Dirichlet rows and mean rewards (assumptions 1, 2 and 4)."""
 
-from collections.abc import Sequence
+import warnings
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
@@ -10,7 +12,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from dmfp.arrays import Floats, as_floats, broadcast, require_nonnegative
-from dmfp.errors import InputError
+from dmfp.errors import DataWarning, InputError
 from dmfp.models.alignment import model_arguments
 from dmfp.models.laws import RewardLaw
 from dmfp.models.mdp import MDP, checked_rewards, checked_weights
@@ -109,29 +111,91 @@ class Belief:
 
     @staticmethod
     def from_log(
-        path_or_frame: "Source",
+        source: "Source",
         *,
         dead_ends: str | None = None,
         prior: str | float | None = None,
         columns: "Chosen | None" = None,
+        bins: Mapping[str, int | Sequence[float]] | None = None,
+        rewards: float | Mapping[Any, float] | None = None,
+        step: float | str | timedelta | None = None,
+        date_format: str | None = None,
         decimal: str | None = None,
         encoding: str = "utf-8",
     ) -> "LogBelief":
-        """Read rows of state, action, reward, next_state and, if wanted, done, count and episode.
+        """Build the belief that a log of transitions, or a panel of visits, supports.
 
-        A dead end is entered without `done` and never left: "terminal" makes it worth 0, and
-        "unknown" a recording that was cut off. `prior` is "weak", "flat", or an α for every next
-        state; by default only what was seen can happen. `columns` maps roles to the names in the
-        header, where those are unusual. `decimal` is "." or ",", if a file leaves it in doubt.
-        `evidence.assumptions` says what was read and assumed.
+        Parameters
+        ----------
+        source : path, DataFrame, Arrow table or dict of arrays
+            The log. A file is CSV, Parquet, Arrow, Excel, JSON lines or `.npz`. Without a
+            next-state column, the next state is that of the episode's next row. Without an
+            action column, the log is a Markov chain.
+        dead_ends : {"terminal", "unknown"}, optional
+            What a state means that is entered without `done` and never left: the process ends
+            there, or the recording was cut off.
+        prior : {"weak", "flat"} or float, optional
+            A Dirichlet weight on every next state. By default only what was seen can happen.
+        columns : mapping, optional
+            The column of each role whose name is unusual, such as ``{"time": "visit"}``. The roles
+            are state, action, reward, cost, next_state, done, truncated, count, episode and time.
+            A state may be a list of columns. None turns a role off.
+        bins : mapping, optional
+            For a column of measurements, its inner edges, closed on the right, or a number of
+            equally full bins: ``{"score": [1, 2, 4], "age": 5}``.
+        rewards : float or mapping, optional
+            Paid on each step from a state, in place of a reward column.
+        step : "row", float, str or timedelta, optional
+            The length of a step where a panel's rows are unequally spaced: "row" counts rows. A
+            number in the time column's unit, or a duration such as "30D", lays a grid and carries
+            the last state forward.
+        date_format : str, optional
+            The time column's format, such as "%d/%m/%Y", where day and month are in doubt.
+        decimal : {".", ","}, optional
+            The decimal mark, where a file leaves it in doubt.
+        encoding : str
+            Of a text file.
+
+        Returns
+        -------
+        Belief
+            Its `evidence.assumptions` says what was read and assumed.
+
+        Warns
+        -----
+        DataWarning
+            For each thing in the log that may not have been read as it was meant.
+
+        Examples
+        --------
+        >>> import dmfp
+        >>> visits = {
+        ...     "id": [1, 1, 1, 2, 2],
+        ...     "year": [2020, 2021, 2022, 2020, 2021],
+        ...     "state": ["well", "ill", "dead", "well", "dead"],
+        ... }
+        >>> belief = dmfp.Belief.from_log(visits, rewards=1, dead_ends="terminal")
+        >>> dmfp.solve(belief.mean_mdp, discount=1).v.sel(state="well").item()
+        1.5
         """
         from dmfp.logs.belief import belief_from_log
         from dmfp.logs.reading.reader import read_log
 
         log = read_log(
-            path_or_frame, columns=columns, decimal=decimal, encoding=encoding, dead_ends=dead_ends
+            source,
+            dead_ends=dead_ends,
+            columns=columns,
+            bins=bins,
+            rewards=rewards,
+            step=step,
+            date_format=date_format,
+            decimal=decimal,
+            encoding=encoding,
         )
-        return belief_from_log(log, dead_ends=dead_ends, prior=prior)
+        belief = belief_from_log(log, dead_ends=dead_ends, prior=prior)
+        for note in log.reading.notes:
+            warnings.warn(note, DataWarning, stacklevel=2)
+        return belief
 
     @cached_property
     def concentration(self) -> Floats:

@@ -2,16 +2,18 @@
 
 import re
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from dmfp.arrays import Booleans, Floats, Integers
 from dmfp.io.tables.cells import flags, numbers
-from dmfp.io.tables.columns import Chosen, Form, name_key, shown
+from dmfp.io.tables.columns import Form, name_key, shown
 from dmfp.io.tables.labels import Steps, filled_labels, read_steps
 from dmfp.io.tables.table import Source, Table, read_table
 from dmfp.logs.log import Log, Reading
+from dmfp.logs.reading.settings import ReadingSettings
 
 LOG = Form(
     "log", ("state", "action", "reward", "next_state"), ("done", "truncated", "count", "episode")
@@ -26,16 +28,11 @@ UNNAMED_NEXT = (
 )
 
 
-def read_log(
-    source: Source,
-    *,
-    columns: Chosen | None = None,
-    decimal: str | None = None,
-    encoding: str = "utf-8",
-    dead_ends: str | None = None,
-) -> Log:
-    """With `dead_ends` set, an empty next state is one more dead end."""
-    table = read_table(source, LOG, columns, decimal, encoding)
+def read_log(source: Source, *, dead_ends: str | None = None, **settings: Any) -> Log:
+    """`settings` are the keys of `ReadingSettings`."""
+    asked = ReadingSettings.checked(settings)
+    columns: Any = asked.columns
+    table = read_table(source, LOG, columns, asked.decimal, asked.encoding)
     reward = numbers(table, "reward")
     table.refuse(
         np.abs(reward) > LARGEST_REWARD,
@@ -64,7 +61,9 @@ def read_log(
             if MAY_END.fullmatch(name_key(name))
         )
     names = {role: table.header[place] for role, place in table.places.items()}
-    return replace(log, reading=Reading(dict(names), ignored, table.notes))
+    return replace(
+        log, reading=Reading(dict(names), ignored, table.notes, settings=asked.model_dump())
+    )
 
 
 def _counts(table: Table) -> Floats:
