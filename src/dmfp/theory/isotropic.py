@@ -16,6 +16,11 @@ from dmfp.theory.maxima import Maximum, maximum
 from dmfp.theory.moments import ValueMoments
 
 
+def is_isotropic(belief: Belief) -> bool:
+    """Whether the closed form applies: every mean row is uniform, and the rewards are Gaussian."""
+    return bool(not len(belief.counts) and belief.space.live.all() and belief.reward_law.gaussian)
+
+
 def later_weight(objective: Objective) -> float:
     """h, the total weight of the steps after the first."""
     if objective.horizon is None:

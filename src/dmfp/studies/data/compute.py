@@ -6,7 +6,7 @@ import xarray as xr
 
 from dmfp.studies.data.settings import Settings
 from dmfp.studies.shared.accuracy import Reference
-from dmfp.studies.shared.belief_settings import Environment
+from dmfp.studies.shared.belief_settings import Kinds
 from dmfp.studies.shared.beliefs import described_belief
 from dmfp.studies.shared.common import along, named, seed_for
 from dmfp.studies.shared.tasks import Task, assemble
@@ -19,10 +19,10 @@ def tasks(settings: Settings) -> list[Task]:
     ]
 
 
-def _environment(settings: Settings, environment: Environment) -> xr.Dataset:
+def _environment(settings: Settings, environment: Kinds) -> xr.Dataset:
     results = []
     for visits in settings.visits:
-        belief = described_belief(environment, visits, settings.seed)
+        belief = described_belief(environment.at(visits=visits), settings.seed, environment.label)
         seed = seed_for(settings.seed, environment.name, visits, "draws")
         results.append(Reference(belief, environment.discount, settings.draws, seed).compared())
     return along("visits", settings.visits, results)

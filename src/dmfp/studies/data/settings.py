@@ -1,10 +1,10 @@
 """Settings of the study of growing data."""
 
-from dmfp.schema import Axis, Count, Seeded
-from dmfp.studies.shared.belief_settings import Environments, ReferenceDraws
+from dmfp.schema import Axis, Count
+from dmfp.studies.shared.belief_settings import Beliefs, DescribesBeliefs, ReferenceDraws
 
 
-class Settings(Seeded):
-    environments: Environments
+class Settings(DescribesBeliefs):
+    environments: Beliefs
     visits: Axis[Count]
     draws: ReferenceDraws

@@ -51,7 +51,7 @@ def tasks(settings: Settings) -> list[Task]:
 
 def _compare(settings: Settings, described: AnyBelief, objective: str) -> xr.Dataset:
     belief, discount = (
-        described_belief(described, settings.visits, settings.seed),
+        described_belief(described, settings.seed, described.label),
         described.discount,
     )
     greedy = Solver.of(belief.mean_mdp, Objective(discount)).policy

@@ -1,36 +1,107 @@
-"""The beliefs on which the studies of accuracy compare methods."""
+"""The one way in which a config describes a belief. `beliefs.py` builds what is described."""
 
-from typing import Annotated, Any, Literal, Self
+import re
+from collections.abc import Iterator, Mapping
+from math import isqrt
+from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, AliasChoices, Field, ValidationError, model_validator
 
-from dmfp.schema import Count, Discount, NonNegative, Positive, Section
+from dmfp.logs.reading.settings import ReadingSettings
+from dmfp.logs.settings import BeliefSettings as LogSettings
+from dmfp.references import load
+from dmfp.schema import Count, Discount, NonNegative, Nullable, Number, Positive, Section, Seeded
 
-States = Annotated[Count, Field(ge=2, le=5000)]  # the most that the closure takes
+MAX_STATES = 1_000_000
+LAW_NAMES = {"gaussian": "norm", "normal": "norm", "exponential": "expon"}  # as SciPy has them
+
+
+def frozen_law(law: str) -> Any:
+    """The SciPy distribution that "laplace", "beta(2, 5)" or "mine.py:my_law" stands for."""
+    if ":" in law:
+        return load(law)
+    from scipy import stats  # late, since most configs name no law and are checked without SciPy
+
+    name, _, shapes = law.removesuffix(")").partition("(")
+    family = getattr(stats, LAW_NAMES.get(name.strip(), name.strip()), None)
+    if not isinstance(family, stats.rv_continuous):
+        raise ValueError('Input should name a law of scipy.stats, such as laplace or "beta(2, 5)"')
+    numbers = [float(shape) for shape in re.findall(r"[^,\s]+", shapes)]
+    if len(numbers) != family.numargs or not 0 < family(*numbers).std() < float("inf"):
+        written = f'"{name}({family.shapes})"' if family.numargs else name
+        raise ValueError(f"Input should be written {written}, and have a finite variance")
+    return family(*numbers)
+
+
+def _known_law(law: str) -> str:
+    frozen_law(law)
+    return law
+
+
+States = Annotated[Count, Field(le=MAX_STATES)]
 ReferenceDraws = Annotated[Count, Field(ge=40)]
+Law = Annotated[str, AfterValidator(_known_law)]
 
 
-class Named(Section):
-    name: str
-    discount: Discount
+class Description(Section):
+    """What every kind of belief has. Only an entry of a list may bring its own `discount`."""
+
+    kind: str
+    name: Nullable[str] = None
+    discount: Nullable[Discount] = None
+    reward_law: Nullable[Law] = None  # the shape of the mean rewards; by default Gaussian
+
+    @property
+    def label(self) -> str:
+        """Its name in data and figures, which also picks its random numbers."""
+        return self.name or self.kind
+
+    @classmethod
+    def keys_allowed(cls) -> set[str]:
+        return cls.model_fields.keys() - {"kind", "name", "discount"}
+
+    def at(self, **changes: Any) -> Self:
+        """The same description with some keys changed, and checked again."""
+        for key in changes.keys() - self.keys_allowed():
+            raise ValueError(f"a belief of kind {self.kind} has no {key} to set")
+        try:
+            return self.model_validate(self.model_dump() | changes)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            place = "".join(f"{key} = {fault['input']!r}: " for key in fault["loc"][:1])
+            raise ValueError(place + fault["msg"].removeprefix("Value error, ")) from None
 
 
-class IsotropicSpec(Named):
-    kind: Literal["isotropic"]
-    states: States
-    actions: Count
-    alpha: Positive
+class IsotropicSpec(Description):
+    """The paper's belief: one Dirichlet parameter, and uniformly drawn means of the rewards."""
+
+    kind: Literal["isotropic"] = "isotropic"
+    states: States = 50
+    actions: Count = 2
+    alpha: Positive = 1.0
+    reward_mean_range: tuple[Number, Number] = (0.0, 1.0)
+    reward_sd: NonNegative = 1.0
+
+    @model_validator(mode="after")
+    def _ascending(self) -> Self:
+        if self.reward_mean_range[0] > self.reward_mean_range[1]:
+            raise ValueError("reward_mean_range must be [low, high]")
+        return self
 
 
-class Learned(Named):
-    reward_noise: NonNegative
+class LearnedSpec(Description):
+    """The posterior after `visits` tries of each pair of a known MDP."""
+
+    visits: Count = 20
+    reward_noise: NonNegative = 1.0  # the sd of an observed reward
+    prior: NonNegative = 0.0  # a Dirichlet parameter on every next state
 
 
-class Garnet(Learned):
+class GarnetSpec(LearnedSpec):
     kind: Literal["garnet"]
-    states: States
-    actions: Count
-    branching: Count
+    states: States = 50
+    actions: Count = 4
+    branching: Count = 5
 
     @model_validator(mode="after")
     def _enough_states(self) -> Self:
@@ -39,23 +110,122 @@ class Garnet(Learned):
         return self
 
 
-class RiverSwim(Learned):
+class RiverSwimSpec(LearnedSpec):
     kind: Literal["river_swim"]
-    states: States
+    states: Annotated[States, Field(ge=2)] = 6
 
 
-class Grid(Learned):
+class GridSpec(LearnedSpec):
+    """Its size is given as `side`, or as a square number of `states`."""
+
     kind: Literal["grid"]
-    side: Annotated[Count, Field(ge=2, le=70)]
+    side: Annotated[Count, Field(ge=2, le=isqrt(MAX_STATES))] = 7
+    slip: Annotated[NonNegative, Field(le=1)] = 0.2
+
+    @classmethod
+    def keys_allowed(cls) -> set[str]:
+        return super().keys_allowed() | {"states"}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _side_from_states(cls, keys: Any) -> Any:
+        if not (isinstance(keys, Mapping) and "states" in keys):
+            return keys
+        states = str(keys["states"])
+        if not states.isdecimal() or isqrt(int(states)) ** 2 != int(states):
+            raise ValueError(f"a grid has a square number of states, such as 900, not {states}")
+        return {key: keys[key] for key in keys if key != "states"} | {"side": isqrt(int(states))}
 
 
-def _distinct(beliefs: list[Any]) -> list[Any]:
-    if len({belief.name for belief in beliefs}) < len(beliefs):
+class GymnasiumSpec(LearnedSpec):
+    kind: Literal["gymnasium"]
+    id: str
+    options: dict[str, Any] = Field(default_factory=dict)  # for gymnasium.make
+
+
+class StoredSpec(Description):
+    path: Annotated[str, Field(min_length=1, validation_alias=AliasChoices("path", "log"))]
+
+
+class FileSpec(StoredSpec):
+    """What `Belief.save` wrote."""
+
+    kind: Literal["file"]
+
+
+class LogSpec(StoredSpec, ReadingSettings, LogSettings):
+    """The other keys are those of `Belief.from_log`."""
+
+    kind: Literal["log"]
+
+
+Kinds = IsotropicSpec | GarnetSpec | RiverSwimSpec | GridSpec | GymnasiumSpec | FileSpec | LogSpec
+KINDS: dict[str, type[Description]] = {
+    get_args(kind.model_fields["kind"].annotation)[0]: kind for kind in get_args(Kinds)
+}
+
+
+def _without_discount(belief: Description) -> Description:
+    if belief.discount is not None:
+        raise ValueError("the discount belongs beside the belief, not inside it")
+    return belief
+
+
+def _distinct(beliefs: list[Description]) -> list[Description]:
+    if len({belief.label for belief in beliefs}) < len(beliefs):
         raise ValueError("Input should not repeat a name")
     return beliefs
 
 
-Environment = Annotated[Garnet | RiverSwim | Grid, Field(discriminator="kind")]
-AnyBelief = Annotated[IsotropicSpec | Garnet | RiverSwim | Grid, Field(discriminator="kind")]
-Environments = Annotated[list[Environment], Field(min_length=1), AfterValidator(_distinct)]
+AnyBelief = Annotated[Kinds, Field(discriminator="kind")]
+OneBelief = Annotated[AnyBelief, AfterValidator(_without_discount)]
 Beliefs = Annotated[list[AnyBelief], Field(min_length=1), AfterValidator(_distinct)]
+
+
+class DescribesBeliefs(Seeded):
+    """A block whose own keys, such as `states`, stand in for those that its beliefs leave out.
+
+    A key that the block varies, and so holds as a list, is left to `Description.at`.
+    """
+
+    @model_validator(mode="before")
+    @classmethod
+    def _share_keys(cls, block: Any) -> Any:
+        if not isinstance(block, Mapping):
+            return block
+
+        def completed(belief: Any) -> Any:
+            if isinstance(belief, list):
+                return list(map(completed, belief))
+            if not isinstance(belief, Mapping):
+                return belief
+            belief = {"kind": "isotropic", **belief}
+            kind = KINDS.get(str(belief["kind"]), Description)
+            shared = kind.keys_allowed() & kind.model_fields.keys() & block.keys()
+            return {key: block[key] for key in shared if cls._is_single(key)} | belief
+
+        given = {"belief": {}, **block} if "belief" in cls.model_fields else dict(block)
+        holders = given.keys() & {"belief", "beliefs", "environments"}
+        return given | {key: completed(given[key]) for key in holders}
+
+    @classmethod
+    def _is_single(cls, key: str) -> bool:
+        field = cls.model_fields.get(key)
+        return field is not None and getattr(field.annotation, "__origin__", None) is not list
+
+
+class BeliefStudy(DescribesBeliefs):
+    """A block with one `belief`, which is isotropic unless the config says otherwise."""
+
+    belief: OneBelief
+
+
+def descriptions_in(settings: Any) -> Iterator[Description]:
+    """Every belief that a block of the config describes, at any depth."""
+    if isinstance(settings, Description):
+        yield settings
+    elif isinstance(settings, Section):
+        yield from descriptions_in(list(vars(settings).values()))
+    elif isinstance(settings, list):
+        for part in settings:
+            yield from descriptions_in(part)

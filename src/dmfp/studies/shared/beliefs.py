@@ -1,20 +1,88 @@
-"""Build the beliefs that settings describe."""
+"""Build the belief that a config describes."""
 
+from dataclasses import replace
+
+import numpy as np
+
+from dmfp.errors import InputError
 from dmfp.models.belief import Belief
 from dmfp.models.environments import garnet, grid, river_swim
+from dmfp.models.laws import RewardLaw
 from dmfp.models.learned import isotropic_belief, learned_belief
-from dmfp.studies.shared.belief_settings import AnyBelief
+from dmfp.models.mdp import MDP
+from dmfp.paths import located
+from dmfp.studies.shared.belief_settings import (
+    Description,
+    GarnetSpec,
+    GridSpec,
+    GymnasiumSpec,
+    Kinds,
+    LearnedSpec,
+    RiverSwimSpec,
+    frozen_law,
+)
 from dmfp.studies.shared.common import rng_for
 
 
-def described_belief(described: AnyBelief, visits: int, seed: int) -> Belief:
-    """The MDP depends on the seed and the name, and its data on the `visits` a pair too."""
-    rng = rng_for(seed, described.name)
-    if described.kind == "isotropic":
-        return isotropic_belief(described.states, described.actions, rng, alpha=described.alpha)
-    if described.kind == "garnet":
-        mdp = garnet(described.states, described.actions, described.branching, rng)
+def described_belief(description: Kinds, seed: int, *labels: str | float) -> Belief:
+    """The belief, with random numbers that the seed and the labels pick.
+
+    The true MDP behind a learned belief is the same for any number of visits.
+
+    >>> from dmfp.studies.shared.belief_settings import IsotropicSpec
+    >>> described_belief(IsotropicSpec().at(states=8), 0, "example").space.shape
+    (8, 2)
+    """
+    visits = [description.visits] if isinstance(description, LearnedSpec) else []
+    return build_belief(description, rng_for(seed, *labels), rng_for(seed, *labels, *visits))
+
+
+def build_belief(
+    description: Kinds, rng: np.random.Generator, data_rng: np.random.Generator | None = None
+) -> Belief:
+    """`rng` draws the model, and its visits too unless there is a `data_rng`."""
+    if description.kind == "isotropic":
+        belief = isotropic_belief(
+            description.states,
+            description.actions,
+            rng,
+            alpha=description.alpha,
+            mean_range=description.reward_mean_range,
+            reward_sd=description.reward_sd,
+        )
+    elif description.kind == "file":
+        belief = Belief.load(located(description.path))
+    elif description.kind == "log":
+        reading = description.model_dump(exclude={*Description.model_fields, "path"})
+        belief = Belief.from_log(located(description.path), **reading)
     else:
-        mdp = grid(described.side) if described.kind == "grid" else river_swim(described.states)
-    rng = rng_for(seed, described.name, visits)
-    return learned_belief(mdp, visits, rng, reward_noise=described.reward_noise)
+        belief = learned_belief(
+            _true_mdp(description, rng),
+            description.visits,
+            data_rng or rng,
+            reward_noise=description.reward_noise,
+            prior=description.prior,
+        )
+    if description.reward_law is None:
+        return belief
+    law = RewardLaw.create(frozen_law(description.reward_law), belief.space.shape)
+    return replace(belief, reward_law=law)
+
+
+def _true_mdp(
+    description: GarnetSpec | GridSpec | RiverSwimSpec | GymnasiumSpec, rng: np.random.Generator
+) -> MDP:
+    if description.kind == "garnet":
+        return garnet(description.states, description.actions, description.branching, rng)
+    if description.kind == "grid":
+        return grid(description.side, description.slip)
+    if description.kind == "river_swim":
+        return river_swim(description.states)
+    try:
+        import gymnasium
+    except ImportError:
+        raise InputError("a belief of kind gymnasium needs: pip install gymnasium") from None
+    try:
+        return MDP.from_gymnasium(gymnasium.make(description.id, **description.options))
+    except (gymnasium.error.Error, TypeError, KeyError) as error:
+        raise InputError(f"Gymnasium cannot make {description.id!r}: {error}") from None

@@ -6,7 +6,7 @@ import xarray as xr
 
 from dmfp.models.learned import isotropic_belief
 from dmfp.studies.shared.accuracy import Reference
-from dmfp.studies.shared.belief_settings import Environment
+from dmfp.studies.shared.belief_settings import Kinds
 from dmfp.studies.shared.beliefs import described_belief
 from dmfp.studies.shared.common import named, rng_for, seed_for
 from dmfp.studies.shared.tasks import Task, assemble, crossed
@@ -28,8 +28,8 @@ def _isotropic(settings: Settings, alpha: float) -> xr.Dataset:
     return Reference(belief, settings.discount, settings.draws, seed).compared()
 
 
-def _learned(settings: Settings, environment: Environment) -> xr.Dataset:
-    belief = described_belief(environment, settings.visits, settings.seed)
+def _learned(settings: Settings, environment: Kinds) -> xr.Dataset:
+    belief = described_belief(environment, settings.seed, environment.label)
     seed = seed_for(settings.seed, environment.name, "draws")
     return Reference(belief, environment.discount, settings.draws, seed).compared()
 
