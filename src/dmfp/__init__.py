@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from dmfp.api.iterates import iterates as iterates
     from dmfp.api.occupancy import occupancy as occupancy
     from dmfp.api.posterior import posterior as posterior
+    from dmfp.api.recommend import recommend as recommend
     from dmfp.api.solve import solve as solve
     from dmfp.errors import ConvergenceError as ConvergenceError
     from dmfp.errors import DataWarning as DataWarning
@@ -28,6 +29,7 @@ _HOMES = {
     "posterior": "api.posterior",
     "iterates": "api.iterates",
     "compare": "api.compare",
+    "recommend": "api.recommend",
     "expected_max": "api.expected_max",
     "InputError": "errors",
     "NeverEndsError": "errors",

@@ -33,6 +33,9 @@ LONG_NAMES = {
     },
     "policy": "probability of taking the action",
     "prob_optimal": "probability that the action has the highest Q",
+    "change": "share of the state's visits that is moved to the action",
+    "gain": "the change's expected part of the gain from the start states",
+    "gain_sd": "posterior standard deviation of that part",
     "visits": "rows of the log with this state and action",
     "alpha": "Dirichlet parameter of every next state",
     "reward_mean": "posterior mean of the mean reward",
@@ -42,7 +45,8 @@ LONG_NAMES = {
     "iteration": "Bellman iteration",
     "quantile": "probability below the quantile",
 }
-_COUNTED = ("visits", "policy", "prob_optimal")  # 0 at unavailable pairs, where others are NaN
+# 0 at unavailable pairs, where others are NaN
+_COUNTED = ("visits", "policy", "prob_optimal", "change", "gain", "gain_sd")
 _LEADING = {"_quantile": ("quantile",), "_draws": ("draw",)}
 
 
