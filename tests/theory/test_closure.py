@@ -15,7 +15,7 @@ from dmfp.sampling.values import value_experiment
 from dmfp.solvers.objective import Objective
 from dmfp.studies.shared.accuracy import Reference
 from dmfp.studies.shared.common import rng_for
-from dmfp.theory import closure as theory
+from dmfp.theory.closure import fixed_point as theory
 
 
 def assert_meets(reference, sd_target, mean_target):

@@ -25,6 +25,17 @@ def require_kind(model: object, kind: type, function: str) -> None:
         )
 
 
+def checked_sampling(
+    draws: object, seed: object, threads: object = None
+) -> tuple[int, int, int | None]:
+    """The number of draws (2 or more), the seed, and the number of threads (None for all cores)."""
+    return (
+        as_count("draws", draws, least=2),
+        as_count("seed", seed),
+        None if threads is None else as_count("threads", threads, least=1),
+    )
+
+
 def checked_objective(
     model: MDP | Belief, discount: object, horizon: object, policy: Any, temperature: object
 ) -> Objective:

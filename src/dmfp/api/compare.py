@@ -8,10 +8,15 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from dmfp.api.arguments import checked_objective, described, require_kind, start_weights
+from dmfp.api.arguments import (
+    checked_objective,
+    checked_sampling,
+    described,
+    require_kind,
+    start_weights,
+)
 from dmfp.api.posterior import DEFAULT_DRAWS
 from dmfp.api.results import LONG_NAMES, QUANTILES
-from dmfp.arrays import as_count
 from dmfp.errors import InputError
 from dmfp.io.netcdf import provenance
 from dmfp.logs.belief import LogBelief
@@ -51,8 +56,7 @@ def compare(
     """
     require_kind(belief, Belief, "compare")
     contest = checked_contest(belief, policies, discount, start, horizon, temperature)
-    draws, seed = as_count("draws", draws, least=2), as_count("seed", seed)
-    threads = None if threads is None else as_count("threads", threads, least=1)
+    draws, seed, threads = checked_sampling(draws, seed, threads)
     sampled = comparison_experiment(contest, draws, seed).run(threads, progress)
     settings = described(contest.contenders[0].valuation.objective, draws=draws, seed=seed)
     settings |= {"policy": list(policies), "start": start_rule(belief, start)}

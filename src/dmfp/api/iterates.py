@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from dmfp.api.arguments import checked_objective, described, require_kind
+from dmfp.api.arguments import checked_objective, checked_sampling, described, require_kind
 from dmfp.api.methods import checked_method
 from dmfp.api.posterior import DEFAULT_DRAWS
 from dmfp.api.results import labelled, sampled_arrays
@@ -55,8 +55,7 @@ def iterates(
             calibrated(belief, objective), objective, values, **options
         )
         return labelled(space, moments._asdict(), settings, objective.steps)
-    draws, seed = as_count("draws", draws, least=2), as_count("seed", seed)
-    threads = None if threads is None else as_count("threads", threads, least=1)
+    draws, seed, threads = checked_sampling(draws, seed, threads)
     sampled = iterate_experiment(belief, objective, values, draws, seed, keep_draws).run(threads)
     arrays = sampled_arrays(sampled, quantiles=False, keep_draws=keep_draws)
     return labelled(space, arrays, settings | {"draws": draws, "seed": seed}, objective.steps)

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from dmfp.api.arguments import checked_objective, described, require_kind
+from dmfp.api.arguments import checked_objective, checked_sampling, described, require_kind
 from dmfp.api.control import mean_field_control
 from dmfp.api.methods import checked_method
 from dmfp.api.results import labelled, sampled_arrays
-from dmfp.arrays import Floats, as_count
+from dmfp.arrays import Floats
 from dmfp.logs.belief import LogBelief
 from dmfp.logs.valuation import LogValuation
 from dmfp.models.belief import Belief
@@ -54,8 +54,7 @@ def posterior(
     approximation = checked_method(method, objective, options)
     settings = described(objective, method=method, **options)
     if approximation is None or approximation.samples:
-        draws, seed = as_count("draws", draws, least=2), as_count("seed", seed)
-        threads = None if threads is None else as_count("threads", threads, least=1)
+        draws, seed, threads = checked_sampling(draws, seed, threads)
         settings |= {"draws": draws, "seed": seed}
         options |= {"draws": draws, "seed": seed, "threads": threads, "progress": progress}
     if approximation is not None:

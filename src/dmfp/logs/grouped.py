@@ -10,6 +10,7 @@ from scipy.sparse import csgraph
 
 from dmfp.arrays import Booleans, Floats, Integers
 from dmfp.logs.log import Log
+from dmfp.models.outcomes import absorbing_states
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,8 +78,8 @@ class Grouped:
     @property
     def absorbing(self) -> Booleans:
         """The labels whose every row stays there and pays nothing."""
-        acts = (self.target != self.state) | (self.least != 0) | (self.greatest != 0)
-        return (self.left > 0) & (np.bincount(self.state, acts, self.labels) == 0)
+        pays = (self.least != 0) | (self.greatest != 0)
+        return (self.left > 0) & absorbing_states(self.labels, self.state, self.target, pays)
 
     def continuing(self, terminal: Booleans, sound: Booleans, must_end: bool) -> Booleans:
         """The labels from which `sound` entries lead to an end or, unless they `must_end`, a cycle.

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from dmfp.arrays import Floats, Integers, as_floats
 from dmfp.errors import InputError
-from dmfp.models.space import Space, as_labels, label_text
+from dmfp.models.space import Space, as_labels, label_key, label_list, label_text
 
 LABELLED = (xr.DataArray, pd.DataFrame, pd.Series)
 MODEL_DIMS = ("state", "action", "next_state")
@@ -18,9 +18,22 @@ MODEL_DIMS = ("state", "action", "next_state")
 
 def positions(given: Iterable[Any], known: NDArray[Any]) -> Integers:
     """The place of each label among the `known` ones, or -1."""
+    labels = label_list(given)
+    if known.dtype != object:
+        return _places(labels, known)
     # The labels of a file are text, even where they look like numbers.
-    labels = list(map(label_text, given) if known.dtype == object else given)
-    return np.asarray(pd.Index(known).get_indexer(pd.Index(labels, tupleize_cols=False)))
+    places = _places(list(map(label_text, labels)), known)
+    missed = np.flatnonzero(places < 0)
+    if len(missed):  # 1 stands for 1.0, and the reverse, unless both are known
+        keys = pd.Index(list(map(label_key, known)), object)
+        single = np.flatnonzero(~keys.duplicated(keep=False))
+        found = _places([label_key(labels[index]) for index in missed], keys[single])
+        places[missed] = np.append(single, -1)[found]
+    return places
+
+
+def _places(labels: list[Any], known: NDArray[Any] | pd.Index) -> Integers:
+    return np.array(pd.Index(known).get_indexer(pd.Index(labels, tupleize_cols=False)))
 
 
 def aligned(name: str, values: Any, space: Space, dims: tuple[str, ...]) -> Floats:

@@ -105,8 +105,8 @@ class Belief:
                 f"alpha is zero for every next state of {space.name_pair(empty)}; "
                 "give it a successor, or make the action unavailable"
             )
-        idle = counts.idle() & (mean == 0) & (sd == 0) & ((floor == 0) | (len(floor) == 1))
-        space = replace(space, terminal=idle.all(axis=-1))
+        inert = (mean == 0) & (sd == 0) & ((floor == 0) | (len(floor) == 1))
+        space = replace(space, terminal=counts.absorbing() & inert.all(axis=-1))
         return cls(space, counts, floor, mean, sd, RewardLaw.create(reward_law, space.shape))
 
     @staticmethod
@@ -222,12 +222,31 @@ class Belief:
             moment += self.prior * len(values) * shifted
         return moment * share
 
+    def return_cumulant(self, values: Floats, discount: float, order: int = 2) -> Floats:
+        """The second or third cumulant [state, action] of Σ P y over each pair's Dirichlet row P.
+
+        Here y = r + discount * V(s'), with the `values` V held fixed.
+        """
+        moment = self.return_moment(values, discount, order)
+        return dirichlet_cumulant(moment, self.concentration, order)
+
     def step_variance(self, values: Floats, discount: float) -> Floats:
-        """The posterior variance of ρ + Σ P y for each pair, with the values V held fixed."""
-        return self.reward_sd**2 + self.return_moment(values, discount) / (self.concentration + 1)
+        """The posterior variance [state, action] of one Bellman backup of fixed `values`."""
+        return self.reward_sd**2 + self.return_cumulant(values, discount)
 
     def __repr__(self) -> str:
         return "Belief({} states, {} actions)".format(*self.space.shape)
+
+
+def dirichlet_cumulant(moment: Floats | float, concentration: Floats, order: int = 2) -> Floats:
+    """The second or third cumulant of Σ P y, where P is Dirichlet with total `concentration` α₀.
+
+    `moment` is the central moment cₙ of y under the mean of P. The variance is c₂ / (α₀ + 1), and
+    the third cumulant 2 c₃ / ((α₀ + 1)(α₀ + 2)).
+    """
+    if order == 2:
+        return moment / (concentration + 1)
+    return 2 * moment / ((concentration + 1) * (concentration + 2))
 
 
 def _pair_shape(reward_mean: ArrayLike, reward_sd: ArrayLike) -> tuple[int, ...]:

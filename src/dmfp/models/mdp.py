@@ -12,7 +12,7 @@ from scipy import sparse
 from dmfp.arrays import Floats, as_floats, broadcast, require, require_nonnegative
 from dmfp.errors import InputError
 from dmfp.models.alignment import model_arguments
-from dmfp.models.outcomes import Outcomes
+from dmfp.models.outcomes import Outcomes, absorbing_states
 from dmfp.models.space import Space
 from dmfp.models.transitions import DenseTransitions, SparseTransitions, Transitions, reciprocal
 
@@ -87,7 +87,7 @@ class MDP:
     @classmethod
     def from_gymnasium(cls, env: Any) -> Self:
         """Read a toy-text environment. `terminated` ends the value; time limits are left out."""
-        from dmfp.io.model_tables import gymnasium_model
+        from dmfp.io.gymnasium_models import gymnasium_model
 
         return cls.from_outcomes(*gymnasium_model(env))
 
@@ -97,7 +97,7 @@ class MDP:
         totals = outcomes.total(outcomes.weight)
         space.require_unit_rows(totals)
         outcomes = replace(outcomes, weight=outcomes.weight / outcomes.of_pair(totals))
-        space = replace(space, terminal=space.terminal | outcomes.idle().all(axis=-1))
+        space = replace(space, terminal=space.terminal | outcomes.absorbing())
         transitions: Transitions = SparseTransitions.from_outcomes(outcomes).arranged()
         if len(outcomes) > SPARSE_DENSITY * totals.size * len(totals) and not outcomes.ends.any():
             transitions = DenseTransitions.normalising(transitions.probabilities())
@@ -109,11 +109,12 @@ class MDP:
         transitions = DenseTransitions.normalising(weights[None])
         totals = reciprocal(transitions.scale[0])
         space.require_unit_rows(totals)
+        # Only states that pay nothing and mostly stay need their rows listed.
         state = np.flatnonzero(~rewards.any(axis=-1))
-        self_loops = weights[state, :, state]
-        state = state[np.isclose(self_loops, totals[state]).all(axis=-1)]
-        leaves = (weights[state] > 0).sum(axis=-1) > (weights[state, :, state] > 0)
-        terminal = np.isin(np.arange(len(totals)), state[~leaves.any(axis=-1)])
+        state = state[(2 * weights[state, :, state] >= totals[state]).all(axis=-1)]
+        row, _, next_state = np.nonzero(weights[state])
+        terminal = np.zeros(len(totals), bool)
+        terminal[state] = absorbing_states(len(totals), state[row], next_state, False)[state]
         return cls(replace(space, terminal=terminal), transitions, rewards)
 
     @cached_property

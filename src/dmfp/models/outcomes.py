@@ -130,7 +130,19 @@ class Outcomes:
             return replace(self, reward=self.of_pair(rewards))
         return replace(self, reward=rewards.reshape(-1, self.shape[0])[self.pair, self.next_state])
 
-    def idle(self) -> Booleans:
-        """The pairs whose every outcome stays in the state and pays nothing."""
-        acts = (self.next_state != self.pair // self.shape[1]) | (self.reward != 0)
-        return np.asarray(self.total(acts) == 0)
+    def absorbing(self) -> Booleans:
+        """The states [state] whose every outcome is a self-loop that pays nothing."""
+        states, actions = self.shape
+        return absorbing_states(states, self.pair // actions, self.next_state, self.reward != 0)
+
+
+def absorbing_states(
+    states: int, state: Integers, next_state: Integers, pays: Booleans
+) -> Booleans:
+    """The states [state] that no possible transition leaves or pays in. They count as terminal.
+
+    The last three arguments have an entry for each possible transition. A state with no
+    transitions at all is absorbing too.
+    """
+    active = (next_state != state) | pays
+    return np.bincount(state[active], minlength=states) == 0

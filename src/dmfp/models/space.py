@@ -1,5 +1,6 @@
 """The states and actions of a model: their labels, and which pairs exist."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
@@ -13,6 +14,7 @@ from dmfp.arrays import Booleans, Floats, broadcast, require
 from dmfp.errors import InputError
 
 ROW_SUM_SLACK = 1e-4
+WHOLE_FLOAT = re.compile(r"(?<![^(\[ ])(-?[0-9]{1,17})\.0(?![^,)\]])")  # alone, or in a tuple
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,13 +81,44 @@ class Space:
 
 
 def label_text(label: object) -> str:
-    """One spelling, however the accents are stored."""
-    return unicodedata.normalize("NFC", str(label))
+    """The one spelling of a label, whichever types hold it and however its accents are stored.
+
+    NumPy scalars are spelt as Python's, also inside tuples: (np.int64(0), np.float32(0.1)) is
+    "(0, 0.1)".
+    """
+    return unicodedata.normalize("NFC", label if type(label) is str else str(_plain(label)))
+
+
+def label_key(label: object) -> str:
+    """`label_text`, but the same for numbers that are equal, such as (1, 2) and (1.0, 2.0)."""
+    return WHOLE_FLOAT.sub(lambda match: str(int(match[1])), label_text(label))
+
+
+def _plain(label: object) -> object:
+    """The label with Python's own scalars. A float keeps the digits that its precision shows."""
+    if isinstance(label, np.ndarray):
+        return tuple(map(_plain, label)) if label.ndim else _plain(label[()])
+    if type(label) is tuple:
+        return tuple(map(_plain, label))
+    if isinstance(label, list):
+        return list(map(_plain, label))
+    if isinstance(label, tuple) and hasattr(label, "_make"):  # a named tuple keeps its names
+        return label._make(map(_plain, label))
+    if isinstance(label, np.floating):
+        return float(str(label))
+    return label.item() if isinstance(label, np.integer | np.bool_ | np.str_) else label
+
+
+def label_list(labels: Any) -> list[Any]:
+    """The labels of a sequence, index or coordinate. Floats keep their own precision."""
+    labels = labels.to_index() if hasattr(labels, "to_index") else labels
+    narrow = str(getattr(labels, "dtype", "")) in ("float16", "float32")
+    return list(np.asarray(labels) if narrow else labels)
 
 
 def as_labels(name: str, labels: Any) -> NDArray[Any]:
     """Integers if they all are, and otherwise text."""
-    labels = list(labels.to_index() if hasattr(labels, "to_index") else labels)  # a coordinate
+    labels = label_list(labels)
     whole = all(isinstance(label, int | np.integer) for label in labels)
     array = np.array(labels) if whole else np.array(list(map(label_text, labels)), object)
     if len(set(array)) < len(array):

@@ -7,12 +7,11 @@ G L for V and ξ + β P̄ G L for Q, with G = (I - β P̄ π̄)⁻¹. A poor μ 
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from dmfp.arrays import Floats, as_action_major
 from dmfp.models.belief import Belief
 from dmfp.sampling.draws import MDPBatch
 from dmfp.solvers.reducers import Reducer
+from dmfp.solvers.resolvent import policy_resolvent
 
 MAX_STATES = 5000  # G is dense
 
@@ -24,7 +23,7 @@ class ControlVariate:
     discount: float
     means: Floats  # μ [state, action]
     expected: Floats  # E U [state], exactly
-    response: Floats  # G [state, state]
+    resolvent: Floats  # G [state, state]
 
     @classmethod
     def about(
@@ -37,9 +36,8 @@ class ControlVariate:
         policy: Floats,
     ) -> "ControlVariate":
         """`policy` is π̄ [state, action], the mean of π."""
-        flow = belief.mean_mdp.transitions.chain(policy[None]).probabilities()[0]
-        response = np.linalg.inv(np.eye(len(flow)) - discount * flow)
-        return cls(belief, reducer, discount, as_action_major(means), expected, response)
+        resolvent = policy_resolvent(belief.mean_mdp, policy, discount)
+        return cls(belief, reducer, discount, as_action_major(means), expected, resolvent)
 
     def surrogates(self, models: MDPBatch) -> tuple[Floats, Floats]:
         """Noise of mean zero that follows Q [draw, state, action] and V [draw, state]."""
@@ -51,5 +49,5 @@ class ControlVariate:
         row_noise -= mean_mdp.transitions.expect(self.discount * best)
         row_noise += models.centre - mean_mdp.rewards
         source = best - self.expected + (self.reducer.policy(shaken) * row_noise).sum(axis=-1)
-        v = source @ self.response.T
+        v = source @ self.resolvent.T
         return reward_noise + row_noise + mean_mdp.transitions.expect(self.discount * v), v

@@ -13,15 +13,15 @@ class Cumulants(NamedTuple):
 
 
 def dirichlet_mean(belief: Belief, values: Floats, discount: float = 1.0) -> Cumulants:
-    """Of Σ P y, where y = the outcome's own reward + discount * `values` [next_state].
+    """The first three cumulants of Σ P y over each pair's Dirichlet row P.
 
-    With cₙ the central moments of y under P̄, the variance is c₂ / (α₀ + 1) and the third cumulant
-    2 c₃ / ((α₀ + 1)(α₀ + 2)). The pair's mean reward ρ is left out.
+    Here y is the outcome's own reward + discount * `values` [next_state]. The pair's mean reward ρ
+    is left out.
     """
-    mdp, total = belief.mean_mdp, belief.concentration
+    mdp = belief.mean_mdp
     onward = mdp.transitions.expect(discount * values[None])[0]
     return Cumulants(
         mdp.rewards - belief.reward_mean + onward,
-        belief.return_moment(values, discount) / (total + 1),
-        2 * belief.return_moment(values, discount, order=3) / ((total + 1) * (total + 2)),
+        belief.return_cumulant(values, discount, order=2),
+        belief.return_cumulant(values, discount, order=3),
     )

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dmfp.arrays import Floats
-from dmfp.models.belief import Belief
+from dmfp.models.belief import Belief, dirichlet_cumulant
 from dmfp.solvers.bellman import geometric_sum
 from dmfp.solvers.objective import Objective
 from dmfp.theory.maxima import Maximum, maximum
@@ -49,7 +49,7 @@ class IsotropicTheory:
 
         best = reduced(belief.reward_sd**2)
         spread = best.variance.mean() + best.mean.var()
-        row_variance = objective.discount**2 * spread / (belief.concentration + 1)
+        row_variance = dirichlet_cumulant(objective.discount**2 * spread, belief.concentration)
         shaken = reduced(belief.reward_sd**2 + row_variance)
         return cls(belief, best, shaken, row_variance, objective.discount)
 

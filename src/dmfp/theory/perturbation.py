@@ -11,6 +11,7 @@ from dmfp.arrays import Floats
 from dmfp.errors import InputError
 from dmfp.models.belief import Belief
 from dmfp.solvers.objective import Objective
+from dmfp.solvers.resolvent import policy_resolvent
 from dmfp.solvers.solver import Solver
 from dmfp.theory.dirichlet_mean import dirichlet_mean
 from dmfp.theory.moments import ValueMoments
@@ -29,9 +30,7 @@ def weak_noise(belief: Belief, objective: Objective) -> ValueMoments:
     q, v, policy = solver.solution.q[0], solver.solution.v[0], solver.policy
     local = belief.step_variance(v, discount)
     noise = (policy**2 * local).sum(axis=-1)
-    resolvent = np.linalg.inv(
-        np.eye(len(v)) - discount * np.einsum("sa,sat->st", policy, transitions)
-    )
+    resolvent = policy_resolvent(belief.mean_mdp, policy, discount)
     onward = discount * transitions @ resolvent
     q_var = local * (1 + 2 * policy * np.einsum("sas->sa", onward)) + onward**2 @ noise
     return ValueMoments(q, q_var, v, resolvent**2 @ noise)

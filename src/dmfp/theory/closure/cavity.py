@@ -41,7 +41,7 @@ class Choice(NamedTuple):
 def action_moments(
     response: Response, resolvent: Floats, values: Floats, noise: Floats
 ) -> ActionMoments:
-    """Each action's moments, given G, the mean values m and the variance of each state's `noise`."""
+    """Each pair's moments, given the mean `values` and the variance of each state's `noise`."""
     belief, discount, going = response.belief, response.discount, response.going
     shape, share, visits = belief.space.shape, 1 / (belief.concentration + 1), resolvent.diagonal()
     backup = response.backup(values)
@@ -104,8 +104,7 @@ def chosen(response: Response, pair: ActionMoments, values: Floats, policy: Floa
     )
     variance = repeats**2 * pair.own_variance + shared
     sd = np.maximum(np.sqrt(variance), max(ROUNDING * np.abs(values).max(), 1e-100))
-    alpha = belief.concentration
-    third = 2 * belief.return_moment(values, response.discount, 3) / ((alpha + 1) * (alpha + 2))
+    third = belief.return_cumulant(values, response.discount, order=3)
     skew = third * (repeats / sd) ** 3
     # A terminal state has no action; its first action stands in, with no weight in the policy.
     stand_in = ~open_.any(axis=-1, keepdims=True) & (np.arange(policy.shape[1]) == 0)

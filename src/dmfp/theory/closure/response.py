@@ -9,6 +9,7 @@ from dmfp.arrays import Floats, Integers
 from dmfp.models.belief import Belief
 from dmfp.models.mdp import SPARSE_DENSITY
 from dmfp.models.transitions import reciprocal
+from dmfp.solvers.resolvent import resolvent_of_rows
 
 BLOCK_ENTRIES = 1 << 17  # of W = P̄G, which is never held whole
 
@@ -33,16 +34,12 @@ class Response:
         ]
 
     def resolvent(self, policy: Floats) -> Floats:
-        """G. Only the states with counts are inverted, and the prior adds a matrix of rank one."""
+        """G = (I - βP̄π)⁻¹ [state, state], for the `policy` π [state, action]."""
         states, active = len(policy), self._active
         weights = self.discount * self.chance * self.going.of_pair(policy)
         rows = np.bincount(self._places, weights, len(active) * states).reshape(-1, states)
-        resolvent = np.eye(states)
-        resolvent[active] += np.linalg.solve(np.eye(len(active)) - rows[:, active], rows)
-        if self.uniform.any():
-            reach = resolvent @ (self.discount * (policy * self.uniform).sum(axis=-1))
-            resolvent += np.outer(reach / (1 - reach.sum()), resolvent.sum(axis=0))
-        return resolvent
+        uniform = self.discount * (policy * self.uniform).sum(axis=-1)
+        return resolvent_of_rows(rows, active, uniform)
 
     def expect(self, values: Floats) -> Floats:
         """P̄ V [state, action]."""
