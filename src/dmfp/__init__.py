@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from dmfp.api.posterior import posterior as posterior
     from dmfp.api.recommend import recommend as recommend
     from dmfp.api.solve import solve as solve
+    from dmfp.api.to_arviz import to_arviz as to_arviz
     from dmfp.errors import ConvergenceError as ConvergenceError
     from dmfp.errors import DataWarning as DataWarning
     from dmfp.errors import InputError as InputError
@@ -31,6 +32,7 @@ _HOMES = {
     "compare": "api.compare",
     "recommend": "api.recommend",
     "expected_max": "api.expected_max",
+    "to_arviz": "api.to_arviz",
     "InputError": "errors",
     "NeverEndsError": "errors",
     "ConvergenceError": "errors",

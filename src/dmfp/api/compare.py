@@ -1,7 +1,7 @@
 """The values of named policies from the start states, and the chance that one beats another."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,8 @@ from dmfp.api.arguments import (
     start_weights,
 )
 from dmfp.api.posterior import DEFAULT_DRAWS
-from dmfp.api.results import LONG_NAMES, QUANTILES
+from dmfp.api.results import LONG_NAMES
+from dmfp.api.tails import QUANTILES, Levels, checked_levels, keeping_tails, sampled_tails
 from dmfp.errors import InputError
 from dmfp.io.netcdf import provenance
 from dmfp.logs.belief import LogBelief
@@ -38,6 +39,7 @@ def compare(
     start: Any = None,
     horizon: int | None = None,
     temperature: float = 0.0,
+    quantiles: Sequence[float] | None = None,
     draws: int = DEFAULT_DRAWS,
     seed: int = 0,
     threads: int | None = None,
@@ -53,14 +55,20 @@ def compare(
 
     `start` is a state, a list of text labels, a mapping from states to weights, or floats [state].
     By default it is the log's own, or else every state that is not terminal.
+
+    `quantiles` are the levels of the quantiles, and of the means below them (`value_tail_mean`).
     """
     require_kind(belief, Belief, "compare")
     contest = checked_contest(belief, policies, discount, start, horizon, temperature)
     draws, seed, threads = checked_sampling(draws, seed, threads)
-    sampled = comparison_experiment(contest, draws, seed).run(threads, progress)
+    levels = checked_levels(quantiles)
+    sampled = keeping_tails(comparison_experiment(contest, draws, seed), levels).run(
+        threads, progress
+    )
     settings = described(contest.contenders[0].valuation.objective, draws=draws, seed=seed)
     settings |= {"policy": list(policies), "start": start_rule(belief, start)}
-    return comparison_dataset(list(policies), sampled).assign_attrs(provenance(settings, seed))
+    result = comparison_dataset(list(policies), sampled, levels)
+    return result.assign_attrs(provenance(settings, seed))
 
 
 def checked_contest(
@@ -107,9 +115,12 @@ def start_rule(belief: Belief, start: Any) -> str:
     return belief.evidence.coverage.start_rule if isinstance(belief, LogBelief) else "uniform"
 
 
-def comparison_dataset(names: list[str], sampled: Mapping[str, Moments]) -> xr.Dataset:
+def comparison_dataset(
+    names: list[str], sampled: Mapping[str, Moments], levels: Levels = QUANTILES
+) -> xr.Dataset:
     value, gain = sampled["value"], sampled["gain"]
     sd, one, two = np.sqrt(value.variance), ("policy",), ("policy", "rival")
+    tails = sampled_tails("value", value, levels) | sampled_tails("gain", gain, levels)
     variables = {
         "mean": (one, value.mean, "posterior mean of the value from the start states"),
         "sd": (one, sd, "posterior standard deviation of the value from the start states"),
@@ -117,8 +128,13 @@ def comparison_dataset(names: list[str], sampled: Mapping[str, Moments]) -> xr.D
         "sd_se": (one, value.variance_se * reciprocal(2 * sd), "Monte Carlo standard error of sd"),
         "value_quantile": (
             ("quantile", *one),
-            value.quantiles(QUANTILES),
+            tails["value_quantile"],
             "posterior quantile of the value from the start states",
+        ),
+        "value_tail_mean": (
+            ("quantile", *one),
+            tails["value_tail_mean"],
+            "posterior mean of the value below its quantile",
         ),
         "plugin": (one, value.centre, "value from the start states in the plug-in model"),
         "prob_beats": (two, sampled["beats"].mean, "probability that the policy beats the rival"),
@@ -126,14 +142,19 @@ def comparison_dataset(names: list[str], sampled: Mapping[str, Moments]) -> xr.D
         "gain_sd": (two, np.sqrt(gain.variance), "posterior standard deviation of the gain"),
         "gain_quantile": (
             ("quantile", *two),
-            gain.quantiles(QUANTILES),
+            tails["gain_quantile"],
             "posterior quantile of the gain",
+        ),
+        "gain_tail_mean": (
+            ("quantile", *two),
+            tails["gain_tail_mean"],
+            "posterior mean of the gain below its quantile",
         ),
     }
     coords = {
         "policy": (one, np.array(names, object), "policy"),
         "rival": (("rival",), np.array(names, object), "policy compared with"),
-        "quantile": (("quantile",), np.array(QUANTILES), LONG_NAMES["quantile"]),
+        "quantile": (("quantile",), np.array(levels), LONG_NAMES["quantile"]),
     }
     named = [
         {name: (dims, values, {"long_name": text}) for name, (dims, values, text) in group.items()}

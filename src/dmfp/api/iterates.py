@@ -6,7 +6,8 @@ import numpy as np
 import xarray as xr
 
 from dmfp.api.arguments import checked_objective, checked_sampling, described, require_kind
-from dmfp.api.methods import checked_method
+from dmfp.api.methods import checked_method, method_settings
+from dmfp.api.own_method import OwnMethod
 from dmfp.api.posterior import DEFAULT_DRAWS
 from dmfp.api.results import labelled, sampled_arrays
 from dmfp.arrays import Floats, as_count, require
@@ -24,7 +25,7 @@ def iterates(
     policy: Any = None,
     temperature: float = 0.0,
     initial: Any = None,
-    method: str = "sampling",
+    method: str | OwnMethod = "sampling",
     draws: int = DEFAULT_DRAWS,
     seed: int = 0,
     keep_draws: bool = False,
@@ -42,7 +43,7 @@ def iterates(
     objective = checked_objective(belief, discount, iterations, policy, temperature)
     approximation = checked_method(method, objective, options, iterates=True)
     space = belief.space
-    settings = described(objective, method=method, initial=None, **options)
+    settings = described(objective, initial=None) | method_settings(method, options)
     values: Floats | float = 0.0
     if initial is not None:
         start = np.full(space.shape, initial) if np.isscalar(initial) else initial
@@ -51,11 +52,13 @@ def iterates(
         values = objective.reducer(space).values(start)
         settings["initial"] = float(start[space.available][0]) if np.isscalar(initial) else "given"
     if approximation is not None and approximation.iterates is not None:
-        moments = approximation.iterates(
-            calibrated(belief, objective), objective, values, **options
-        )
+        if approximation.samples:
+            settings |= {"draws": draws, "seed": seed}
+            options |= {"draws": draws, "seed": seed, "threads": threads}
+        seen = belief if approximation.own else calibrated(belief, objective)
+        moments = approximation.iterates(seen, objective, values, **options)
         return labelled(space, moments._asdict(), settings, objective.steps)
     draws, seed, threads = checked_sampling(draws, seed, threads)
     sampled = iterate_experiment(belief, objective, values, draws, seed, keep_draws).run(threads)
-    arrays = sampled_arrays(sampled, quantiles=False, keep_draws=keep_draws)
+    arrays = sampled_arrays(sampled, keep_draws=keep_draws)
     return labelled(space, arrays, settings | {"draws": draws, "seed": seed}, objective.steps)

@@ -1,6 +1,6 @@
 """The posterior of the values under a belief."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,8 +8,10 @@ import xarray as xr
 
 from dmfp.api.arguments import checked_objective, checked_sampling, described, require_kind
 from dmfp.api.control import mean_field_control
-from dmfp.api.methods import checked_method
+from dmfp.api.methods import checked_method, method_settings
+from dmfp.api.own_method import OwnMethod
 from dmfp.api.results import labelled, sampled_arrays
+from dmfp.api.tails import QUANTILES, Levels, checked_levels, keeping_tails, normal_tails
 from dmfp.arrays import Floats
 from dmfp.logs.belief import LogBelief
 from dmfp.logs.valuation import LogValuation
@@ -28,7 +30,8 @@ def posterior(
     horizon: int | None = None,
     policy: Any = None,
     temperature: float = 0.0,
-    method: str = "sampling",
+    method: str | OwnMethod = "sampling",
+    quantiles: Sequence[float] | None = None,
     draws: int = DEFAULT_DRAWS,
     seed: int = 0,
     keep_draws: bool = False,
@@ -45,36 +48,49 @@ def posterior(
     not on `threads`. It calls `progress` with each number of draws done. `control_variate` makes
     the two means far more precise, where the transitions are fairly well known or evenly spread.
 
-    The other methods are "plugin", "dmfp", "closure", and the uncertainty Bellman equations "ube",
-    "pombu" and "exact_ube". Without a `policy`, those three evaluate the plug-in's greedy policy.
-    "exact_ube" also uses `draws` and `seed`. `options` go to the method.
+    The other methods are "plugin", "dmfp", "isotropic", "weak_noise", "closure", and the
+    uncertainty Bellman equations "ube", "pombu" and "exact_ube". Without a `policy`, those three
+    evaluate the plug-in's greedy policy. "exact_ube" also uses `draws` and `seed`. A method may
+    also be a function `f(belief, *, discount, **settings)` that returns `q_mean` and `q_var`.
+    `options` go to the method, such as DMFP's `maximum`: a name, or a function `f(mean, sd)`.
+
+    `quantiles` are the levels of `q_quantile`, and of `q_tail_mean`, the mean below each quantile.
+    Methods that do not sample give those only when asked, from a normal law.
     """
     require_kind(belief, Belief, "posterior")
     objective = checked_objective(belief, discount, horizon, policy, temperature)
     approximation = checked_method(method, objective, options)
-    settings = described(objective, method=method, **options)
+    settings = described(objective) | method_settings(method, options)
+    levels = checked_levels(quantiles)
+    if quantiles is not None:
+        settings["quantiles"] = levels
     if approximation is None or approximation.samples:
         draws, seed, threads = checked_sampling(draws, seed, threads)
         settings |= {"draws": draws, "seed": seed}
         options |= {"draws": draws, "seed": seed, "threads": threads, "progress": progress}
     if approximation is not None:
-        moments = approximation.moments(calibrated(belief, objective), objective, **options)
+        seen = belief if approximation.own else calibrated(belief, objective)
+        moments = approximation.moments(seen, objective, **options)
         logged = isinstance(belief, LogBelief)
         possible = LogValuation(belief, objective).range if logged else (-np.inf, np.inf)
         means = {name: np.clip(getattr(moments, name), *possible) for name in ("q_mean", "v_mean")}
-        return posterior_dataset(belief, moments._asdict() | means, settings)
+        arrays = moments._asdict() | means
+        for name in ("q", "v") if quantiles is not None else ():
+            tails = normal_tails(name, arrays[f"{name}_mean"], arrays[f"{name}_var"], levels)
+            arrays |= {key: np.clip(values, *possible) for key, values in tails.items()}
+        return posterior_dataset(belief, arrays, settings)
     control = None
     if control_variate:
         control, settings["control_variate"] = mean_field_control(belief, objective), True
     experiment = value_experiment(belief, objective, draws, seed, keep_draws, control)
-    sampled = experiment.run(threads, progress)
-    return posterior_dataset(belief, sampled_posterior(sampled, keep_draws), settings)
+    sampled = keeping_tails(experiment, levels).run(threads, progress)
+    return posterior_dataset(belief, sampled_posterior(sampled, keep_draws, levels), settings)
 
 
 def sampled_posterior(
-    sampled: Mapping[str, Moments], keep_draws: bool = False
+    sampled: Mapping[str, Moments], keep_draws: bool = False, levels: Levels = QUANTILES
 ) -> dict[str, Floats]:
-    arrays = sampled_arrays(sampled, quantiles=True, keep_draws=keep_draws)
+    arrays = sampled_arrays(sampled, levels, keep_draws)
     for name in ("q", "v"):
         if controlled := sampled.get(f"{name}_controlled"):
             mean, se = f"{name}_mean", f"{name}_mean_se"

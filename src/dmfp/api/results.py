@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from dmfp.api.tails import QUANTILES, Levels, sampled_tails
 from dmfp.arrays import Floats
 from dmfp.io.netcdf import provenance
 from dmfp.models.space import Space
 from dmfp.sampling.tally import Moments
-
-QUANTILES = (0.025, 0.05, 0.25, 0.5, 0.75, 0.95, 0.975)
 
 _SUBJECTS = {"q": "action value Q", "v": "state value V"}
 _STATISTICS = {
@@ -23,6 +22,7 @@ _STATISTICS = {
     "_mean_se": "Monte Carlo standard error of the mean of the {}",
     "_var_se": "Monte Carlo standard error of the variance of the {}",
     "_quantile": "posterior quantile of the {}",
+    "_tail_mean": "posterior mean of the {} below its quantile",
     "_draws": "{} of each drawn MDP",
 }
 LONG_NAMES = {
@@ -47,7 +47,7 @@ LONG_NAMES = {
 }
 # 0 at unavailable pairs, where others are NaN
 _COUNTED = ("visits", "policy", "prob_optimal", "change", "gain", "gain_sd")
-_LEADING = {"_quantile": ("quantile",), "_draws": ("draw",)}
+_LEADING = {"_quantile": ("quantile",), "_tail_mean": ("quantile",), "_draws": ("draw",)}
 
 
 def labelled(
@@ -56,21 +56,28 @@ def labelled(
     settings: Mapping[str, Any],
     iterations: range | None = None,
 ) -> xr.Dataset:
-    """Arrays named v… end in [state], and all others in [state, action], NaN where unavailable."""
+    """Arrays named v… end in [state], and all others in [state, action], NaN where unavailable.
+
+    Quantiles are at the levels of `settings["quantiles"]`, or else the default ones.
+    """
     filled = {}
     for name, array in arrays.items():
         if _by_action(name) and not space.available.all():
             array = np.where(space.available, array, 0 if name in _COUNTED else np.nan)
         filled[name] = np.require(array, requirements=["W"])
     shapes = tuple((name, array.shape) for name, array in filled.items())
-    result = _blank(space, iterations, shapes).copy(data=filled)
+    levels = tuple(settings.get("quantiles", QUANTILES))
+    result = _blank(space, iterations, shapes, levels).copy(data=filled)
     result.attrs = provenance(settings, settings.get("seed"))
     return result
 
 
 @lru_cache(maxsize=2)  # building a dataset takes as long as solving a thousand states
 def _blank(
-    space: Space, iterations: range | None, shapes: tuple[tuple[str, tuple[int, ...]], ...]
+    space: Space,
+    iterations: range | None,
+    shapes: tuple[tuple[str, tuple[int, ...]], ...],
+    levels: Levels,
 ) -> xr.Dataset:
     labels: dict[str, Any] = {"state": space.states, "action": space.actions}
     if iterations is not None:
@@ -81,7 +88,7 @@ def _blank(
         dims += ("action",) * _by_action(name)
         variables[name] = (dims, np.broadcast_to(0.0, shape), _named(name))
     if "q_quantile" in variables:
-        labels["quantile"] = np.array(QUANTILES)
+        labels["quantile"] = np.array(levels)
     coords = {name: (name, values, _named(name)) for name, values in labels.items()}
     return xr.Dataset(variables, coords)
 
@@ -91,7 +98,7 @@ def _by_action(name: str) -> bool:
 
 
 def sampled_arrays(
-    moments: Mapping[str, Moments], quantiles: bool, keep_draws: bool
+    moments: Mapping[str, Moments], levels: Levels = (), keep_draws: bool = False
 ) -> dict[str, Floats]:
     arrays: dict[str, Floats] = {}
     for name in _SUBJECTS:
@@ -102,8 +109,8 @@ def sampled_arrays(
             f"{name}_mean_se": sampled.mean_se,
             f"{name}_var_se": sampled.variance_se,
         }
-        if quantiles:
-            arrays[f"{name}_quantile"] = sampled.quantiles(QUANTILES)
+        if levels:
+            arrays |= sampled_tails(name, sampled, levels)
         if keep_draws:
             arrays[f"{name}_draws"] = sampled.sample
     return arrays

@@ -1,6 +1,6 @@
 """Streaming statistics whose bytes do not depend on how the blocks were shared out."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -156,9 +156,22 @@ class Moments:
 
     def quantiles(self, levels: Iterable[float]) -> Floats:
         """[level, ...], interpolated in the draws that were kept."""
+        return self.tails(list(levels))[0]
+
+    def tails(self, levels: Sequence[float]) -> tuple[Floats, Floats]:
+        """The quantiles, and the mean of the kept draws below each of them."""
         ordered = np.concatenate([piece.reshape(len(piece), -1) for piece in self.pieces])
         ordered.sort(axis=0)
-        place = np.fromiter(levels, float) * (len(ordered) - 1)
+        place = np.array(levels, float) * (len(ordered) - 1)
         below, above = ordered[np.floor(place).astype(int)], ordered[np.ceil(place).astype(int)]
         between = below + (place % 1)[:, None] * (above.astype(float) - below)
-        return np.asarray(self.centre + between.reshape(len(place), *self.sums.shape[1:]))
+        means, summed, total = np.empty(between.shape), 0, np.zeros(between.shape[1])
+        for index in np.argsort(levels):
+            # The draw that straddles the level counts by its share below it.
+            mass = max(levels[index] * len(ordered), 1)
+            whole = int(np.ceil(mass)) - 1
+            total += ordered[summed:whole].sum(axis=0, dtype=float)
+            means[index] = (total + (mass - whole) * ordered[whole].astype(float)) / mass
+            summed = whole
+        shape = (len(place), *self.sums.shape[1:])
+        return self.centre + between.reshape(shape), self.centre + means.reshape(shape)

@@ -9,11 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from dmfp.arrays import Floats
+from dmfp.errors import InputError, NeverEndsError
 from dmfp.models.belief import Belief, dirichlet_cumulant
 from dmfp.solvers.bellman import geometric_sum
 from dmfp.solvers.objective import Objective
 from dmfp.theory.maxima import Maximum, maximum
 from dmfp.theory.moments import ValueMoments
+from dmfp.theory.plugin import plugin
 
 
 def is_isotropic(belief: Belief) -> bool:
@@ -86,8 +88,30 @@ class IsotropicTheory:
         )
 
 
-def isotropic_iterates(belief: Belief, objective: Objective) -> ValueMoments:
+def isotropic(belief: Belief, objective: Objective) -> ValueMoments:
+    """The closed form's moments, for a belief that `is_isotropic`."""
+    if objective.horizon is None and objective.discount == 1:
+        raise NeverEndsError("an isotropic belief never ends; use a discount below 1, or a horizon")
+    if objective.horizon == 0:
+        return plugin(belief, objective)
+    return _checked_theory(belief, objective).moments(objective)
+
+
+def isotropic_iterates(
+    belief: Belief, objective: Objective, initial: Floats | float = 0.0
+) -> ValueMoments:
     """Iterations 1 to the objective's horizon, from Q⁰ = 0."""
-    theory = IsotropicTheory.of(belief, objective)
+    if np.any(initial):
+        raise InputError("method 'isotropic' has iterates only from 0; drop initial")
+    theory = _checked_theory(belief, objective)
     path = [theory.moments(Objective(objective.discount, step)) for step in objective.steps]
     return ValueMoments(*map(np.stack, zip(*path, strict=True)))
+
+
+def _checked_theory(belief: Belief, objective: Objective) -> IsotropicTheory:
+    if not is_isotropic(belief):
+        raise InputError(
+            "method 'isotropic' needs the same alpha for every next state, every action "
+            "available, and Gaussian rewards; use closure or sampling"
+        )
+    return IsotropicTheory.of(belief, objective)

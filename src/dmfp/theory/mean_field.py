@@ -20,6 +20,7 @@ from dmfp.solvers.reducers import Reducer
 from dmfp.solvers.solver import Solver
 from dmfp.theory.maxima import GAUSSIAN, Maximum, maximum, require_defined
 from dmfp.theory.maxima.extremes import gumbel_constants
+from dmfp.theory.maxima.own import OwnMaximum
 from dmfp.theory.moments import ValueMoments
 
 
@@ -28,7 +29,7 @@ class ExpectedMax(Reducer):
     """V = E max (Q + sd * Z), by any method of `maximum`."""
 
     sd: Floats
-    method: str = "exact"
+    method: str | OwnMaximum = "exact"
     law: RewardLaw = GAUSSIAN
     temperature: float = 0.0
     _latest: list[tuple[Floats, Maximum]] = field(default_factory=list, init=False, repr=False)
@@ -63,8 +64,10 @@ class ExpectedMax(Reducer):
         return np.where(self.space.terminal, 0.0, self._maximum(q).variance)
 
 
-def mean_field(belief: Belief, objective: Objective, maximum: str = "exact") -> ValueMoments:
-    """`maximum` names the method for the expected maximum."""
+def mean_field(
+    belief: Belief, objective: Objective, maximum: str | OwnMaximum = "exact"
+) -> ValueMoments:
+    """`maximum` is the method for the expected maximum: a name, or a function of means and sds."""
     solver, q_var = mean_field_solver(belief, objective, maximum), _q_variance(belief, objective)
     solution = _solution(solver)
     v_var = _v_variance(solver.reducer, solution.q, q_var)
@@ -72,7 +75,10 @@ def mean_field(belief: Belief, objective: Objective, maximum: str = "exact") -> 
 
 
 def mean_field_iterates(
-    belief: Belief, objective: Objective, initial: Floats | float, maximum: str = "exact"
+    belief: Belief,
+    objective: Objective,
+    initial: Floats | float,
+    maximum: str | OwnMaximum = "exact",
 ) -> ValueMoments:
     """Iterations 1 to the objective's horizon, from V⁰ = `initial`."""
     solver, q_var = mean_field_solver(belief, objective, maximum), _q_variance(belief, objective)
@@ -85,7 +91,9 @@ def mean_field_iterates(
     return ValueMoments(q, np.broadcast_to(q_var, q.shape), v, np.stack(v_var))
 
 
-def mean_field_solver(belief: Belief, objective: Objective, maximum: str = "exact") -> Solver:
+def mean_field_solver(
+    belief: Belief, objective: Objective, maximum: str | OwnMaximum = "exact"
+) -> Solver:
     """The solver of the mean MDP, with the expected maximum in place of the maximum."""
     law, temperature = belief.reward_law, objective.temperature
     require_defined(maximum, law, temperature)

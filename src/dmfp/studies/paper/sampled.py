@@ -36,5 +36,5 @@ def _moments(belief: Belief, objective: Objective, mdps: xr.Dataset) -> xr.Datas
         return Tally.of_block(first // size, first, path(bellman), statistics)
 
     moments = Tally.merged(map(tally, range(0, mdps.sizes["draw"], size))).summary(statistics)
-    arrays = sampled_arrays(moments, quantiles=False, keep_draws=False)
+    arrays = sampled_arrays(moments)
     return labelled(belief.space, arrays, {}, objective.steps)

@@ -13,6 +13,7 @@ from dmfp.theory.maxima.bounds import aven, bertsimas, jensen
 from dmfp.theory.maxima.clark import clark
 from dmfp.theory.maxima.extremes import gumbel, penultimate
 from dmfp.theory.maxima.normal import normal_maximum
+from dmfp.theory.maxima.own import OwnMaximum, own_maximum
 from dmfp.theory.maxima.soft import soft_maximum
 
 Formula = Callable[[Floats, Floats], tuple[Floats, Floats, Floats]]
@@ -34,7 +35,7 @@ class Maximum(NamedTuple):
 def maximum(
     mean: Floats,
     sd: Floats,
-    method: str = "exact",
+    method: str | OwnMaximum = "exact",
     *,
     law: RewardLaw = GAUSSIAN,
     temperature: float = 0.0,
@@ -42,7 +43,8 @@ def maximum(
     """The moments of the maximum over the last axis, or of ε log Σ exp(X / ε) at a temperature ε.
 
     A mean of -inf takes no part; where all are, the maximum is -inf. Tied constants share their
-    chance. The "exact" mean is right to 1e-7 of the largest sd.
+    chance. The "exact" mean is right to 1e-7 of the largest sd. A function `method(mean, sd)`
+    gives the mean alone, and the variance is then the exact one.
     """
     require_defined(method, law, temperature)
     mean, sd, pairs = np.broadcast_arrays(mean, sd, law.pairs)
@@ -58,7 +60,7 @@ def maximum(
         level = centre.max(axis=-1)
         nobody = level == -np.inf
         centre[nobody] = 0
-        if method != "exact":
+        if isinstance(method, str) and method != "exact":
             result = (APPROXIMATIONS | BOUNDS)[method](centre, spread)
         elif temperature:
             result = soft_maximum(centre, spread, law, pairs[rows], temperature)
@@ -66,13 +68,16 @@ def maximum(
             result = any_law_maximum(centre, spread, law, pairs[rows])
         else:
             result = (clark if count <= 2 else normal_maximum)(centre, spread)
+        if callable(method):
+            own = own_maximum(method, centre, spread)
+            result = (own[0], result[1], own[1])
         top[rows] = np.where(nobody, -np.inf, result[0])
         variance[rows], chances[rows] = np.maximum(result[1], 0), result[2] * ~nobody[:, None]
     return Maximum(top.reshape(shape), variance.reshape(shape), chances.reshape(*shape, count))
 
 
 def require_defined(method: object, law: RewardLaw, temperature: float) -> None:
-    if method not in MAXIMA:
+    if method not in MAXIMA and not callable(method):
         raise InputError(f"there is no maximum {method!r}; choose from {', '.join(MAXIMA)}")
     if temperature and method != "exact":
         raise InputError(f"the maximum {method!r} does not define a temperature; use exact")
