@@ -1,34 +1,49 @@
-# Builds results/: see results/README.md for what appears there.
+# Builds the results folder: see results/README.md for what appears there.
 
 import sys
-from pathlib import Path
 
 from snakemake.utils import min_version
 
 from dmfp.errors import InputError
-from dmfp.workflow.config import FOLDER, checked_config
+from dmfp.paths import workflow_root
 from dmfp.workflow.commands import PYTHON, job
+from dmfp.workflow.config import checked_config
+from dmfp.workflow.planning import allow_as_targets, rerun_stale_jobs
 from dmfp.workflow.sources import checked_entries
 
 min_version("9.20")
 
 
-configfile: Path(workflow.basedir) / "config" / "config.yaml"
+configfile: workflow_root() / "config" / "config.yaml"
 
 
 report: "workflow/report/workflow.rst"
 
 
 try:
-    settings = checked_config(config)
+    settings = checked_config(config, workflow.configfiles)
     DATASETS = checked_entries(settings.datasets)
 except InputError as error:
     sys.exit(str(error))
 
+
+pathvars:
+    results=settings.results,
+    logs="<results>/logs",
+    benchmarks="<results>/benchmarks",
+
+
+RESULTS = workflow.pathvars.apply("<results>")
+
 # Each rule's `params.job` names its module and holds its settings and a fingerprint of its code.
-RUN = "{PYTHON} {params.job} --input {input:q} --output {output:q}"
+RUN = (
+    "{PYTHON} {params.job} --results={RESULTS:q} --log {log:q}"
+    " --input {input:q} --output {output:q}"
+)
+others = {each.name for each in workflow.rules}  # of a workflow that uses this one as a module
 
 
+include: "workflow/rules/common.smk"
 include: "workflow/rules/paper.smk"
 include: "workflow/rules/studies.smk"
 include: "workflow/rules/figures.smk"
@@ -39,21 +54,26 @@ include: "workflow/rules/datasets.smk"
 rule all:
     default_target: True
     input:
-        figures(PAPER_FIGURES + STUDIES),
-        rules.claims.output,
-        dataset_summaries,
+        figures=figures(PAPER_FIGURES + STUDIES),
+        claims=rules.claims.output,
+        datasets=dataset_summaries,
 
 
 rule paper:
     input:
-        figures(PAPER_FIGURES),
+        figures=figures(PAPER_FIGURES),
 
 
 rule studies:
     input:
-        figures(STUDIES),
+        figures=figures(STUDIES),
 
 
 rule datasets:
     input:
-        dataset_summaries,
+        summaries=dataset_summaries,
+
+
+ours = [each for each in workflow.rules if each.name not in others]
+rerun_stale_jobs(workflow, [each for each in ours if RUN in (each.shellcmd or "")], RESULTS)
+allow_as_targets(workflow, ours)

@@ -2,6 +2,8 @@
 #   snakemake --configfile mine.yaml
 # docs/configuration.md has the rules.
 
+results: results # the output folder, so that runs can stand side by side
+
 # Of all random numbers. The paper block, a study or a dataset may set its own.
 seed: 0
 

@@ -2,7 +2,6 @@
 
 import argparse
 import io
-import os
 import re
 import sys
 from collections.abc import Sequence
@@ -11,7 +10,7 @@ from typing import Any
 
 from dmfp import __version__
 from dmfp.errors import InputError
-from dmfp.workflow.launch import snakemake_command
+from dmfp.workflow.launch import run
 
 # Each option is the key of that name in a `datasets:` entry, which holds the defaults.
 OPTIONS = {
@@ -35,12 +34,7 @@ REPEATED = {
 def main(arguments: Sequence[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     if arguments and arguments[0] == "run":
-        try:
-            command = snakemake_command(with_configfiles(arguments[1:]))
-        except InputError as error:
-            sys.exit(f"dmfp: {error}")
-        # Snakemake takes this process over, and with it every argument and signal.
-        os.execv(sys.executable, command)
+        run(arguments[1:])
     options = vars(_parser().parse_args(arguments))
     # Imported late, to keep `dmfp run` and --help quick.
     from dmfp.workflow.one_log import analyse_log
@@ -57,33 +51,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     print(f"{summary}\nResults: {RESULTS / name}/")
-
-
-def with_configfiles(arguments: Sequence[str]) -> list[str]:
-    """Snakemake's arguments, with each config file checked and located."""
-    passed, listing = [], False
-    for argument in arguments:
-        if argument.startswith("-"):
-            option, equals, source = argument.partition("=")
-            listing = option in ("--configfile", "--configfiles")
-            passed.append(f"{option}={_configfile(source)}" if listing and equals else argument)
-            listing &= not equals
-        else:
-            passed.append(_configfile(argument) if listing else argument)
-    return passed
-
-
-def _configfile(source: str) -> str:
-    from dmfp.workflow.sources import SHIPPED, located
-
-    path = located(source)
-    if not path.exists() or path.is_dir():
-        shipped = ", ".join(sorted(SHIPPED + each.name for each in located(SHIPPED).glob("*.yaml")))
-        raise InputError(
-            f"there is no config file {source}; paths start from {Path.cwd()}, targets go before "
-            f"--configfile, and the package has {shipped}"
-        )
-    return str(path)
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -6,9 +6,9 @@ from snakemake.cli import parse_config
 from snakemake.utils import update_config
 
 from dmfp import InputError
+from dmfp.paths import workflow_root
 from dmfp.workflow.config import STUDIES, checked_config
 from dmfp.workflow.fingerprint import used_modules
-from dmfp.workflow.launch import workflow_root
 
 CONFIGS = workflow_root() / "config"
 

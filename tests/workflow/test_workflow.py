@@ -15,8 +15,8 @@ import xarray as xr
 
 import dmfp
 from dmfp.io.netcdf import settings_of
+from dmfp.paths import workflow_root
 from dmfp.workflow.config import STUDIES
-from dmfp.workflow.launch import workflow_root
 
 SMALL = ["--configfile", "dmfp:test.yaml"]
 DMFP_RUN = [sys.executable, "-m", "dmfp", "run"]

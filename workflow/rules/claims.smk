@@ -1,45 +1,35 @@
 # The paper's claims, judged on the data of the studies that the config runs.
 
-from dmfp.studies.claims_table.settings import ORDER, Settings as ClaimSettings
-
-judges = {name: f"dmfp.studies.paper.claims:{name}" for name in PAPER_FIGURES} | {
-    name: f"dmfp.studies.{name}.claims:claims"
-    for name in STUDIES
-    if (FOLDER / name / "claims.py").is_file()
-}
-JUDGED = {name: judges[name] for name in (*ORDER, *judges) if name in judges}
-
 
 rule claims_data:
     input:
-        expand("results/data/{name}.nc", name=JUDGED),
+        studies=expand("<results>/data/{name}.nc", name=judges()),
     output:
-        "results/data/claims.nc",
+        data="<results>/data/claims.nc",
+    log:
+        "<logs>/claims_data.log",
     localrule: True
     params:
-        job=job(
-            "compute",
-            "studies.claims_table.compute",
-            ClaimSettings(judges=JUDGED),
-            JUDGED.values(),
-        ),
+        job=claims_job,
     shell:
         RUN
 
 
 rule claims:
     input:
-        rules.claims_data.output,
+        data=rules.claims_data.output.data,
     output:
-        "results/claims.md",
-        report(
-            "results/claims.csv",
-            caption=str(FOLDER / "claims_table/caption.rst"),
+        page="<results>/claims.md",
+        table=report(
+            "<results>/claims.csv",
+            caption=caption("claims_table"),
             category="Paper",
             labels={"figure": "claims"},
         ),
+    log:
+        "<logs>/claims.log",
     localrule: True
     params:
-        job=job("tabulate", "studies.claims_table.tables"),
+        job=lambda wildcards: job("tabulate", "studies.claims_table.tables"),
     shell:
         RUN

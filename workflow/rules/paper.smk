@@ -7,16 +7,6 @@ from dmfp.studies.paper.settings import (
     SampleSettings,
 )
 
-PAPER_FIGURES = ["figure1", "figure2"]
-
-
-def paper_step(module, kind):
-    return lambda wildcards: job(
-        "compute",
-        f"studies.paper.{module}",
-        settings.paper.slice(kind, wildcards.get("figure", "")),
-    )
-
 
 wildcard_constraints:
     figure="|".join(PAPER_FIGURES),
@@ -24,7 +14,11 @@ wildcard_constraints:
 
 rule belief:
     output:
-        "results/paper/belief.nc",
+        belief="<results>/paper/belief.nc",
+    log:
+        "<logs>/belief.log",
+    resources:
+        **resources(),
     params:
         job=paper_step("belief", BeliefSettings),
     shell:
@@ -33,9 +27,13 @@ rule belief:
 
 rule sample_mdps:
     input:
-        rules.belief.output,
+        belief=rules.belief.output.belief,
     output:
-        "results/paper/mdps.nc",
+        mdps="<results>/paper/mdps.nc",
+    log:
+        "<logs>/sample_mdps.log",
+    resources:
+        **resources(),
     params:
         job=paper_step("mdps", SampleSettings),
     shell:
@@ -44,10 +42,16 @@ rule sample_mdps:
 
 rule sampled_iterates:
     input:
-        rules.belief.output,
-        rules.sample_mdps.output,
+        belief=rules.belief.output.belief,
+        mdps=rules.sample_mdps.output.mdps,
     output:
-        "results/paper/{figure}_sampled.nc",
+        iterates="<results>/paper/{figure}_sampled.nc",
+    log:
+        "<logs>/sampled_iterates/{figure}.log",
+    benchmark:
+        "<benchmarks>/{figure}/sampled_iterates.tsv"
+    resources:
+        **resources(),
     params:
         job=paper_step("sampled", IterateSettings),
     shell:
@@ -56,9 +60,13 @@ rule sampled_iterates:
 
 rule theory_iterates:
     input:
-        rules.belief.output,
+        belief=rules.belief.output.belief,
     output:
-        "results/paper/{figure}_theory.nc",
+        iterates="<results>/paper/{figure}_theory.nc",
+    log:
+        "<logs>/theory_iterates/{figure}.log",
+    resources:
+        **resources(),
     params:
         job=paper_step("theory", IterateSettings),
     shell:
@@ -67,11 +75,14 @@ rule theory_iterates:
 
 rule paper_data:
     input:
-        rules.belief.output,
-        rules.sampled_iterates.output,
-        rules.theory_iterates.output,
+        belief=rules.belief.output.belief,
+        sampled=rules.sampled_iterates.output.iterates,
+        theory=rules.theory_iterates.output.iterates,
     output:
-        "results/data/{figure}.nc",
+        data="<results>/data/{figure}.nc",
+    log:
+        "<logs>/paper_data/{figure}.log",
+    localrule: True
     params:
         job=paper_step("figure_data", FigureSettings),
     shell:

@@ -1,23 +1,5 @@
 # Each study runs as shards, which one more job gathers into the study's data.
 
-STUDIES = [name for name, block in settings.studies if block is not None]
-
-
-def study_job(wildcards):
-    study = wildcards.study
-    return job("compute", f"studies.{study}.compute", getattr(settings.studies, study))
-
-
-def study_jobs(wildcards):
-    return settings.jobs_of(getattr(settings.jobs, wildcards.study))
-
-
-def study_shards(wildcards):
-    shards = study_jobs(wildcards).shards
-    return expand(
-        rules.study_shard.output, study=wildcards.study, shard=range(shards), shards=shards
-    )
-
 
 wildcard_constraints:
     study="|".join(STUDIES) or "none",
@@ -27,21 +9,26 @@ wildcard_constraints:
 
 rule study_shard:
     output:
-        "results/shards/{study}/{shard}of{shards}.nc",
+        shard="<results>/shards/{study}/{shard}of{shards}.nc",
+    log:
+        "<logs>/study_shard/{study}/{shard}of{shards}.log",
+    benchmark:
+        "<benchmarks>/{study}/{shard}of{shards}.tsv"
     resources:
-        mem_mb=lambda wildcards: study_jobs(wildcards).mem_mb,
-        runtime=lambda wildcards: study_jobs(wildcards).runtime,
+        **resources(study_jobs),
     params:
         job=study_job,
     shell:
-        "{PYTHON} {params.job} --shard {wildcards.shard} {wildcards.shards} --output {output:q}"
+        RUN + " --shard {wildcards.shard} {wildcards.shards}"
 
 
 rule study_data:
     input:
-        study_shards,
+        shards=study_shards,
     output:
-        "results/data/{study}.nc",
+        data="<results>/data/{study}.nc",
+    log:
+        "<logs>/study_data/{study}.log",
     localrule: True
     params:
         job=study_job,

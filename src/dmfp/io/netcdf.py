@@ -1,7 +1,9 @@
 """NetCDF files that say how they were made, and hold no clock time."""
 
+import hashlib
 import json
 from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,7 @@ from dmfp.errors import InputError
 from dmfp.io.atomic import write_whole
 
 FORMAT_VERSION = 1
+FINGERPRINT = "code_fingerprint"
 
 
 def provenance(settings: Mapping[str, Any], seed: int | None) -> dict[str, Any]:
@@ -32,7 +35,7 @@ def write_dataset(dataset: xr.Dataset, path: Path) -> None:
     if unnamed:
         raise ValueError(f"{path.name}: no long_name on {unnamed}")
     # Built in memory, because HDF5 can crash the process when the disk is full.
-    write_whole(path, dataset.drop_encoding().to_netcdf(engine="h5netcdf"))
+    write_whole(path, _signed(dataset).drop_encoding().to_netcdf(engine="h5netcdf"))
 
 
 def read_dataset(path: Path) -> xr.Dataset:
@@ -41,7 +44,10 @@ def read_dataset(path: Path) -> xr.Dataset:
 
 def write_parts(parts: Mapping[int, xr.Dataset], attributes: Mapping[str, Any], path: Path) -> None:
     """Numbered datasets, as the groups of one file."""
-    groups = {"/": xr.Dataset(attrs=attributes), **{f"part{n}": part for n, part in parts.items()}}
+    groups = {
+        "/": _signed(xr.Dataset(attrs=attributes)),
+        **{f"part{n}": part for n, part in parts.items()},
+    }
     write_whole(path, xr.DataTree.from_dict(groups).to_netcdf(engine="h5netcdf"))
 
 
@@ -54,6 +60,19 @@ def read_parts(paths: Sequence[Path]) -> list[xr.Dataset]:
             for name, node in tree.children.items():
                 parts[int(name.removeprefix("part"))] = node.to_dataset().load()
     return [parts[number] for number in sorted(parts)]
+
+
+def _signed(dataset: xr.Dataset) -> xr.Dataset:
+    """A job names the code that it used. Any other file gets the hash of the whole package."""
+    if FINGERPRINT in dataset.attrs:
+        return dataset
+    return dataset.assign_attrs({FINGERPRINT: _package_hash()})
+
+
+@cache
+def _package_hash() -> str:
+    sources = sorted(path.read_bytes() for path in Path(__file__).parents[1].rglob("[!.]*.py"))
+    return hashlib.sha256(b"".join(sources)).hexdigest()[:16]
 
 
 def _supported(dataset: xr.Dataset, path: Path) -> xr.Dataset:

@@ -3,22 +3,38 @@
 import shlex
 import sys
 from collections.abc import Iterable
+from pathlib import Path
 
 from dmfp.schema import Section
-from dmfp.workflow.fingerprint import fingerprint
+from dmfp.workflow.fingerprint import content_hash, digest, fingerprint
 
 # -P keeps files in the user's folder from shadowing modules.
 PYTHON = f"{shlex.quote(sys.executable)} -P -m"
 
 
-def job(entry: str, module: str, settings: Section | None = None, uses: Iterable[str] = ()) -> str:
-    """The arguments after PYTHON, quoted. A rule holds them as a param.
+def job(
+    entry: str,
+    module: str,
+    settings: Section | None = None,
+    uses: Iterable[str] = (),
+    files: Iterable[str | Path] = (),
+) -> str:
+    """The arguments after PYTHON, quoted. A rule holds them as its param `job`.
 
-    They carry the settings and a fingerprint of the code, so a change of either reruns the rule.
-    `uses` are references to code that the module loads by name.
+    They hold all that decides the result besides the rule's inputs, so any change reruns the rule.
+
+    Parameters
+    ----------
+    entry : the kind of job, a module of `dmfp.workflow` such as "compute" or "render".
+    module : the module of `dmfp` that does the work.
+    settings : what the module's `Settings` will hold.
+    uses : references to code that the module loads by name, such as "mine.py:my_method".
+    files : the user's files that it reads. They count by content, since dates can mislead.
     """
     entry, module = f"dmfp.workflow.{entry}", f"dmfp.{module}"
     arguments = [entry, module, "--code", fingerprint(entry, module, *uses)]
+    if hashes := [content_hash(Path(file)) for file in files]:
+        arguments += ["--files", digest(*hashes)]
     if settings is not None:
         arguments.append(f"--settings={settings.model_dump_json()}")
-    return shlex.join(arguments)
+    return shlex.join([*arguments, "--id", digest(*arguments)])

@@ -9,8 +9,10 @@ A module has a `Settings` class, and is either a step or a study:
 
 import argparse
 from types import ModuleType
+from typing import Any
 
 from dmfp.io.netcdf import (
+    FINGERPRINT,
     provenance,
     read_dataset,
     read_parts,
@@ -24,11 +26,15 @@ from dmfp.workflow.job import run_job
 def compute(module: ModuleType, job: argparse.Namespace) -> None:
     settings = module.Settings.model_validate_json(job.settings)
     recorded = settings.model_dump(mode="json")
+
+    def attributes() -> dict[str, Any]:
+        return provenance(recorded, recorded.get("seed")) | {FINGERPRINT: job.code}
+
     if job.shard:
         shard, shards = job.shard
         tasks = list(enumerate(module.tasks(settings)))[shard::shards]
         parts = {number: task() for number, task in tasks}
-        write_parts(parts, provenance(recorded, recorded.get("seed")), job.output[0])
+        write_parts(parts, attributes(), job.output[0])
         return
     if hasattr(module, "tasks"):
         dataset = module.combine(settings, read_parts(job.input))
@@ -37,7 +43,7 @@ def compute(module: ModuleType, job: argparse.Namespace) -> None:
         dataset = module.run(settings, *inputs)
         for source in inputs:
             recorded = settings_of(source) | recorded
-    dataset.attrs |= provenance(recorded, recorded.get("seed"))
+    dataset.attrs |= attributes()
     write_dataset(dataset, job.output[0])
 
 

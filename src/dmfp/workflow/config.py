@@ -1,19 +1,32 @@
 """The whole configuration, checked before any job runs."""
 
+import os
 import pkgutil
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from importlib import import_module
 from pathlib import Path
-from typing import Any, get_args
+from typing import Annotated, Any, get_args
 
-from pydantic import BaseModel, Field, ValidationError, create_model, model_validator
+import yaml
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    Field,
+    ValidationError,
+    create_model,
+    model_validator,
+)
 
 from dmfp import studies
 from dmfp.errors import InputError
 from dmfp.logs.settings import DatasetSettings, Name
+from dmfp.paths import workflow_root
 from dmfp.schema import Count, Nullable, Section, Seeded, Whole
 from dmfp.studies.paper.settings import Paper
+from dmfp.workflow.own_settings import OwnStudy, settings_class
+from dmfp.workflow.spellings import as_typed
 
 FOLDER = Path(studies.__file__).parent
 STUDIES: dict[str, type[Seeded]] = {
@@ -21,6 +34,10 @@ STUDIES: dict[str, type[Seeded]] = {
     for module in pkgutil.iter_modules(studies.__path__)
     if module.name not in ("paper", "shared", "claims_table")
 }
+
+# Targets and data files, which a study of the user's cannot be named after.
+RESERVED = {"all", "belief", "claims", "datasets", "default", "paper", "studies", "sweeps"}
+RESERVED |= {"figure1", "figure2"}
 
 
 class Jobs(Section):
@@ -52,7 +69,21 @@ JobsByStudy = _by_name(
 )
 
 
+def _folder(path: Any) -> str:
+    if not isinstance(path, str | Path):
+        raise ValueError("Input should be a folder; write a name that is a number as in ./2024")
+    if not str(path).strip() or any(mark in str(path) for mark in "{}<>"):
+        raise ValueError("Input should be the path of a folder, without any of { } < >")
+    folder = Path(os.path.normpath(Path(path).expanduser()))
+    if any(each.is_file() for each in (folder, *folder.parents)):
+        raise ValueError("Input should be a folder and not a file")
+    if folder == Path():
+        raise ValueError("Input should be a folder of its own, not the working folder")
+    return folder.as_posix()
+
+
 class Config(Section):
+    results: Annotated[str, BeforeValidator(_folder)] = "results"
     seed: Whole
     paper: Paper
     studies: Studies  # type: ignore[valid-type]
@@ -77,16 +108,23 @@ class Config(Section):
         return default.model_copy(update=own.model_dump(exclude_none=True))
 
 
-def checked_config(config: Mapping[str, Any]) -> Config:
-    """Raise InputError with one line that names the first wrong key."""
+def checked_config(config: Mapping[str, Any], files: Sequence[Path] = ()) -> Config:
+    """The defaults overlaid with `config`, which Snakemake has read from the YAML `files`.
+
+    Raises InputError with one line that names the first wrong key.
+    """
+    defaults = workflow_root() / "config" / "config.yaml"
+    typed = [file for file in map(Path, files) if file.suffix != ".json" and file != defaults]
+    config = _overlaid(yaml.safe_load(defaults.read_bytes()), as_typed(config, typed))
+    kind = _with_own_studies([*(yaml.safe_load(file.read_bytes()) for file in typed), config])
     try:
-        return Config.model_validate(dict(config))
+        return kind.model_validate(config)
     except ValidationError as error:
         # A misspelt key also leaves the right one missing; the misspelling is the cause.
         fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
         *parents, key = fault["loc"] or ("",)
         if fault["type"] == "extra_forbidden":
-            known = _keys_under(parents)
+            known = _keys_under(kind, parents)
             close = get_close_matches(str(key), known, n=1)
             hint = f"did you mean {close[0]!r}?" if close else f"the keys are {', '.join(known)}"
             problem = f"unknown key; {hint}"
@@ -97,8 +135,45 @@ def checked_config(config: Mapping[str, Any]) -> Config:
         raise InputError(f"config: {'.'.join(map(str, fault['loc']))}: {problem}") from None
 
 
-def _keys_under(path: list[int | str]) -> list[str]:
-    sections: list[type[BaseModel]] = [Config]
+def _overlaid(base: Any, overlay: Any) -> Any:
+    if not (isinstance(base, Mapping) and isinstance(overlay, Mapping)):
+        return overlay
+    return {**base, **{key: _overlaid(base.get(key), each) for key, each in overlay.items()}}
+
+
+def _with_own_studies(layers: Sequence[Mapping[str, Any]]) -> type[Config]:
+    """The schema, with a block for each study that any layer of the config gives a `code`."""
+    codes = {
+        name: block["code"]
+        for layer in layers
+        if isinstance(layer.get("studies"), Mapping)
+        for name, block in layer["studies"].items()
+        if name not in STUDIES and isinstance(block, Mapping) and "code" in block
+    }
+    blocks: dict[str, Any] = {}
+    for name, code in codes.items():
+        try:
+            if not re.fullmatch("[A-Za-z][A-Za-z0-9_]*", str(name)):
+                raise InputError("a study's name must be letters, digits and _, from a letter on")
+            if name in RESERVED or hasattr(Section, name):
+                raise InputError("that name is taken; choose another")
+            off = layers[-1]["studies"][name] in (None, "null")
+            blocks[name] = (Nullable[OwnStudy if off else settings_class(str(code))], None)  # type: ignore[misc]
+        except InputError as error:
+            raise InputError(f"config: studies.{name}: {error}") from None
+    if not blocks:
+        return Config
+    jobs: dict[str, Any] = dict.fromkeys(blocks, (Jobs, Jobs()))
+    return create_model(
+        "Config",
+        __base__=Config,
+        studies=(create_model("Studies", __base__=Studies, **blocks), ...),
+        jobs=(create_model("JobsByStudy", __base__=JobsByStudy, **jobs), ...),
+    )
+
+
+def _keys_under(root: type[BaseModel], path: list[int | str]) -> list[str]:
+    sections = [root]
     for key in path:
         # Other keys are the names in a mapping, the places in a list, or the kind of an entry.
         if len(sections) > 1:

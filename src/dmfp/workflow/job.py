@@ -1,30 +1,67 @@
-"""What every job shares: its arguments, one BLAS thread, and errors without a traceback."""
+"""What every job shares: its arguments, its log, one BLAS thread, and plain errors."""
 
 import argparse
+import gc
 import sys
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
+from typing import Any, TextIO
 
 from threadpoolctl import threadpool_limits
 
 from dmfp.errors import ConvergenceError, InputError
+from dmfp.io.atomic import write_whole
+from dmfp.workflow.records import record_of
 
 
 def run_job(work: Callable[[ModuleType, argparse.Namespace], None]) -> None:
-    parser = argparse.ArgumentParser()
-    parser.add_argument("module", help="the module that does the work")
-    parser.add_argument("--code", help="a fingerprint, for Snakemake to compare")
-    parser.add_argument("--settings", default="{}", help="JSON for the module's Settings")
-    parser.add_argument("--shard", type=int, nargs=2, metavar=("INDEX", "COUNT"))
-    parser.add_argument("--input", type=Path, nargs="*", default=[])
-    parser.add_argument("--output", type=Path, nargs="+", required=True)
-    arguments = parser.parse_args()
-    module = import_module(arguments.module)
+    job = _parser().parse_args()
+    if job.log:
+        log = job.log.open("w", encoding="utf-8", errors="backslashreplace", buffering=1)
+        print(f"{job.module}, code {job.code}, settings {job.settings}", file=log)
+        sys.stdout, sys.stderr = _Tee(sys.stdout, log), _Tee(sys.stderr, log)
+    module = import_module(job.module)
+    gc.freeze()  # spares the collector, and the exit, a walk over all that was imported
+    record = record_of(job.output[0], job.results) if job.results else None
     try:
+        if record:
+            record.unlink(missing_ok=True)
         # The number of BLAS threads changes rounding, and so the bytes of the results.
         with threadpool_limits(1):
-            work(module, arguments)
+            work(module, job)
+        if record:
+            write_whole(record, job.id.encode())
     except (InputError, ConvergenceError, OSError) as error:
         sys.exit(f"dmfp: {error}")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser()
+    add = parser.add_argument
+    add("module", help="the module that does the work")
+    add("--settings", default="{}", help="JSON for the module's Settings")
+    add("--code", required=True, help="a hash of the code that the job uses")
+    add("--files", help="a hash of the user's files that it reads")
+    add("--id", default="", help="a hash of all the above")
+    add("--results", type=Path, help="the folder that keeps a record of the finished job")
+    add("--log", type=Path, nargs="?", help="gets a copy of all that the job prints")
+    add("--shard", type=int, nargs=2, metavar=("INDEX", "COUNT"))
+    add("--input", type=Path, nargs="*", default=[])
+    add("--output", type=Path, nargs="+", required=True)
+    return parser
+
+
+class _Tee:
+    """A stream that also writes to a log, so that warnings and errors are both seen and kept."""
+
+    def __init__(self, stream: TextIO, log: TextIO) -> None:
+        self.stream, self.log = stream, log
+
+    def write(self, text: str) -> int:
+        self.log.write(text)
+        return self.stream.write(text)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.stream, name)

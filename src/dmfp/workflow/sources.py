@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from dmfp.errors import InputError
 from dmfp.logs.settings import DatasetSettings
-from dmfp.workflow.launch import workflow_root
+from dmfp.paths import workflow_root
 
 RESULTS = Path("results/datasets")
 WORK = Path("results/shards/datasets")

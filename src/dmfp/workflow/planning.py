@@ -1,0 +1,55 @@
+"""Two additions to Snakemake's plan of a run. No other module touches its `workflow` object."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from snakemake.settings.enums import RerunTrigger
+
+from dmfp.io.atomic import write_whole
+from dmfp.workflow.records import record_of
+
+
+def rerun_stale_jobs(workflow: Any, rules: Iterable[Any], results: str) -> None:
+    """Rerun a job if its result was made with other settings, code or files.
+
+    Snakemake compares params with its own .snakemake/ folder, which knows nothing of results that
+    were copied, renamed or restored. This compares them with the records in the results folder.
+    """
+
+    def checker(rule: Any) -> Callable[[Any], list[str]]:
+        def check(wildcards: Any) -> list[str]:
+            if RerunTrigger.PARAMS not in workflow.rerun_triggers:
+                return []
+            output = str(rule.output[0].apply_wildcards(wildcards))
+            record, job = record_of(output, results), rule.params.job
+            if record.exists() or Path(output).exists():
+                wanted = (job(wildcards) if callable(job) else job).rpartition(" ")[2].encode()
+                if workflow.touch:
+                    write_whole(record, wanted)
+                elif not record.exists() or record.read_bytes() != wanted:
+                    workflow.dag.forcefiles.add(output)
+            return []
+
+        return check
+
+    if workflow.is_main_process:
+        for rule in rules:
+            rule.set_input(checker(rule))  # an input function is called once for each job
+
+
+def allow_as_targets(workflow: Any, rules: Iterable[Any]) -> None:
+    """Let the name of a rule with wildcards stand for its jobs on the way to the default target."""
+    wild, execute = {rule.name for rule in rules if rule.has_wildcards()}, workflow.execute
+
+    # The targets are not known yet while the Snakefile is read.
+    def execute_until(*arguments: Any, **options: Any) -> Any:
+        asked = workflow.dag_settings
+        if wild.intersection(asked.targets):
+            if asked.forcetargets:
+                asked.forcerun, asked.forcetargets = {*asked.forcerun, *asked.targets}, False
+            asked.until = {*asked.until, *asked.targets}
+            asked.targets = {*asked.targets, workflow.default_target} - wild
+        return execute(*arguments, **options)
+
+    workflow.execute = execute_until

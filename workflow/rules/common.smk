@@ -1,0 +1,76 @@
+# What the rules ask of the config.
+
+from dmfp.references import load
+from dmfp.studies.claims_table.settings import ORDER, Settings as ClaimSettings
+from dmfp.workflow.config import FOLDER
+from dmfp.workflow.own_settings import OwnStudy
+
+PAPER_FIGURES = ["figure1", "figure2"]
+STUDIES = [name for name, block in settings.studies if block is not None]
+OWN_CODE = {name: block.code for name, block in settings.studies if isinstance(block, OwnStudy)}
+
+
+def resources(jobs=lambda wildcards: settings.jobs.default):
+    """Memory and time for a job that may go to a cluster, from its block under `jobs`."""
+    return {
+        "mem_mb": lambda wildcards: settings.jobs_of(jobs(wildcards)).mem_mb,
+        "runtime": lambda wildcards: settings.jobs_of(jobs(wildcards)).runtime,
+    }
+
+
+def paper_step(module, kind):
+    return lambda wildcards: job(
+        "compute",
+        f"studies.paper.{module}",
+        settings.paper.slice(kind, wildcards.get("figure", "")),
+    )
+
+
+def study_job(wildcards):
+    block = getattr(settings.studies, wildcards.study)
+    if wildcards.study in OWN_CODE:
+        return job("compute", "workflow.own_study", block, [block.code])
+    return job("compute", f"studies.{wildcards.study}.compute", block)
+
+
+def study_jobs(wildcards):
+    return settings.jobs_of(getattr(settings.jobs, wildcards.study))
+
+
+def study_shards(wildcards):
+    shards = study_jobs(wildcards).shards
+    return [f"<results>/shards/{wildcards.study}/{shard}of{shards}.nc" for shard in range(shards)]
+
+
+def figures(names):
+    return expand("<results>/figures/{name}.{kind}", name=names, kind=["pdf", "png"])
+
+
+def figure_job(name):
+    if name in OWN_CODE:
+        return lambda wildcards: job("render", "workflow.own_figure", uses=[OWN_CODE[name]])
+    drawing = f"studies.{name}.figure" if name in STUDIES else f"studies.paper.{name}"
+    return lambda wildcards: job("render", drawing)
+
+
+def caption(name):
+    if name in OWN_CODE:
+        return "../report/own_study.rst"
+    return str(FOLDER / (f"paper/{name}.rst" if name in PAPER_FIGURES else f"{name}/caption.rst"))
+
+
+def judges():
+    """The `claims` function of each data file that has one, in the order of the table."""
+    found = {name: f"dmfp.studies.paper.claims:{name}" for name in PAPER_FIGURES}
+    for name in STUDIES:
+        if name in OWN_CODE:
+            if hasattr(load(OWN_CODE[name]), "claims"):
+                found[name] = f"{OWN_CODE[name]}:claims"
+        elif (FOLDER / name / "claims.py").is_file():
+            found[name] = f"dmfp.studies.{name}.claims:claims"
+    return {name: found[name] for name in (*ORDER, *found) if name in found}
+
+
+def claims_job(wildcards):
+    judged = ClaimSettings(judges=judges())
+    return job("compute", "studies.claims_table.compute", judged, judged.judges.values())
