@@ -1,7 +1,7 @@
 # Each log under `datasets:` is read once, drawn from in shards, gathered, and published.
 
 from dmfp.logs.settings import AnalysisSettings, DatasetSettings, ReadSettings
-from dmfp.workflow.sources import RECORD, RESULTS, WORK, folder_name, located, stamp
+from dmfp.workflow.sources import RECORD, RESULTS as PUBLISHED, WORK, folder_name, located, stamp
 
 DATASET_FILES = [RECORD, "posterior.nc", "policies.nc", "summary.txt"]
 DATASET_FILES += ["values.csv", "policy.csv", "policies.csv"]
@@ -33,7 +33,7 @@ def dataset_shards(wildcards):
 
 
 def dataset_summaries(wildcards):
-    return [f"{RESULTS}/{name}/summary.txt" for name in DATASETS]
+    return [f"{PUBLISHED}/{name}/summary.txt" for name in DATASETS]
 
 
 wildcard_constraints:
@@ -90,11 +90,11 @@ rule dataset_publish:
     input:
         rules.dataset_findings.output,
     output:
-        [f"{RESULTS}/{{dataset}}/{name}" for name in DATASET_FILES],
-        [f"{RESULTS}/{{dataset}}/{name}.pdf" for name in DATASET_FIGURES],
+        [f"{PUBLISHED}/{{dataset}}/{name}" for name in DATASET_FILES],
+        [f"{PUBLISHED}/{{dataset}}/{name}.pdf" for name in DATASET_FIGURES],
         [
             report(
-                f"{RESULTS}/{{dataset}}/{name}.png",
+                f"{PUBLISHED}/{{dataset}}/{name}.png",
                 caption=f"../report/dataset_{name}.rst",
                 category="Logs",
                 labels={"log": "{dataset}", "figure": name},
