@@ -48,11 +48,6 @@ class DenseTransitions:
     def single_precision(self) -> bool:
         return bool(self.weights.dtype == np.float32)
 
-    @property
-    def cost(self) -> float:
-        """Rough nanoseconds per draw for `expect`, which steers the solver's choices."""
-        return self.weights[0].nbytes / 40
-
     def in_double_precision(self) -> "DenseTransitions":
         return self.normalising(self.weights.astype(float)) if self.single_precision else self
 
@@ -109,12 +104,6 @@ class SparseTransitions:
             prior if prior is not None and prior.any() else None,
             ending_pairs(outcomes),
         )
-
-    @cached_property
-    def cost(self) -> float:
-        """Rough nanoseconds per draw for `expect`, which steers the solver's choices."""
-        per_row = 3 if self.by_action is None else 0
-        return float(sum(p.nnz + per_row * p.shape[0] for p in self.parts)) / len(self.scale)
 
     @cached_property
     def _widths(self) -> list[int]:
@@ -178,10 +167,6 @@ class DenseChain:
     weights: Floats  # [draw, state, next_state]
     scale: Floats  # [draw, state]
 
-    @property
-    def cost(self) -> float:
-        return self.weights[0].nbytes / 40
-
     def expect(self, values: Floats) -> Floats:
         """Σ P[s, s'] V[s'], on [draw, state]."""
         return (self.weights @ values[..., None])[..., 0] * self.scale
@@ -201,10 +186,6 @@ class SparseChain:
     uniform: Floats | None  # [draw, state]
     draws: int
     landing: Floats | float = 1.0
-
-    @property
-    def cost(self) -> float:
-        return float(sum(part.nnz + 3 * part.shape[0] for part in self.parts)) / self.draws
 
     def expect(self, values: Floats) -> Floats:
         """Σ P[s, s'] V[s'], on [draw, state]."""

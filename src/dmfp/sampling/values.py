@@ -12,7 +12,8 @@ from dmfp.models.belief import Belief
 from dmfp.models.transitions import reciprocal
 from dmfp.sampling.blocks import Experiment
 from dmfp.sampling.control import ControlVariate
-from dmfp.sampling.draws import SAFE_CONCENTRATION, MDPBatch, Sampler
+from dmfp.sampling.draws import MDPBatch, Sampler
+from dmfp.sampling.routes import SAFE_CONCENTRATION
 from dmfp.sampling.tally import Statistic, quantile_draws
 from dmfp.sampling.variates import dirichlet
 from dmfp.solvers.bellman import Bellman, Solution

@@ -7,19 +7,17 @@ first steps, which only sum a few terms, are modified policy iteration.
 import numpy as np
 
 from dmfp.arrays import Floats
+from dmfp.solvers import costs
 from dmfp.solvers.accuracy import Accuracy
 from dmfp.solvers.bellman import EPSILON, Bellman, Solution, constant_part
-from dmfp.solvers.factorise import dense_factor_cost
-from dmfp.solvers.linear import CALL_COST, ChainSolver, sweep_cost
+from dmfp.solvers.linear import ChainSolver
 from dmfp.solvers.reducers import Fixed
-
-UNCHECKED_SWEEPS = 16
-MAX_CREEPING_SWEEPS = 200
 
 
 def discounted_fixed_point(
-    bellman: Bellman, guess: Floats | float, accuracy: Accuracy, least_sweeps: int = 2
+    bellman: Bellman, guess: Floats | float, accuracy: Accuracy, min_sweeps: int = 2
 ) -> Solution:
+    """Solve V = reduce(r + βPV) from V = `guess`, with at least `min_sweeps` before Newton's."""
     draws, states, _ = bellman.rewards.shape
     discount, reach = bellman.discount, 1 / (1 - bellman.discount)
     values = np.zeros((draws, states)) + guess
@@ -46,13 +44,18 @@ def discounted_fixed_point(
             rate = min(rate, discount)
             needed = np.log(max(target / error, 1e-20)) / np.log(rate) if 0 < rate < 1 else np.inf
             last_sweeps, last_wobble = sweeps, wobble or np.inf
-            slow = sweeps >= least_sweeps and _Newton.beats(bellman, needed)
+            slow = sweeps >= min_sweeps and costs.newton_is_faster(
+                bellman.transitions,
+                bellman.reducer.cost,
+                needed,
+                isinstance(bellman.reducer, Fixed),
+            )
             # Single precision goes as far as its rounding allows.
             if bellman.transitions.single_precision and (slow or rounding * 2 > max(target, error)):
                 bellman, last_wobble, slow = bellman.in_double_precision(), np.inf, False
-                least_sweeps = sweeps + 2
+                min_sweeps = sweeps + 2
             if not slow:
-                unchecked = int(min(needed / 2, UNCHECKED_SWEEPS)) if needed < np.inf else 0
+                unchecked = int(min(needed / 2, costs.UNCHECKED_SWEEPS)) if needed < np.inf else 0
                 values, sweeps = bellman.swept(updated, unchecked), sweeps + unchecked
                 continue
             newton = _Newton(bellman)
@@ -62,61 +65,37 @@ def discounted_fixed_point(
 
 
 class _Newton:
-    """Early steps aim at the wrong policy, so they are rough, and later ones ever more exact."""
+    """Inexact Newton steps. Early ones aim at the wrong policy, so they are solved roughly."""
 
     def __init__(self, bellman: Bellman) -> None:
         self.bellman = bellman
         self.linear = ChainSolver(bellman.discount, up_to_constant=bellman.conserving)
         fixed, states = isinstance(bellman.reducer, Fixed), bellman.rewards.shape[1]
-        self.forcing = 0.0 if fixed else 0.1
+        self.forcing = 0.0 if fixed else costs.FIRST_FORCING
         self.sweeps, self._least_wobble = 0, np.inf  # of value iteration, to follow the step
-        # Rough steps may spend about what a few cheap factorisations would.
-        self.allowance = 0.0 if fixed else 4 * min(dense_factor_cost(states), 1200.0 * states)
+        self.allowance = 0.0 if fixed else costs.rough_step_budget(states)
 
     def step(self, slope: Floats, change: Floats, wobble: float, enough: float) -> Floats:
+        """The move in V [draw, state] that solves (I - βP) x = `change` for the policy `slope`."""
         chain = self.bellman.transitions.chain(slope)
         residual = max(self.forcing * wobble, enough)
-        overhead, term = _step_cost(self.bellman), sweep_cost(chain.cost, *change.shape)
-        self.allowance -= 2.5 * overhead
+        overhead = costs.newton_step_cost(self.bellman.transitions, self.bellman.reducer.cost)
+        term = costs.term_cost(costs.product_cost(chain), *change.shape)
+        self.allowance -= (1 + costs.ROUGH_SERIES_SHARE) * overhead
         if self.allowance > 0:
-            x, rest = self.linear.series(chain, change, residual, terms=1.5 * overhead / term)
+            terms = costs.ROUGH_SERIES_SHARE * overhead / term
+            x, rest = self.linear.series(chain, change, residual, terms)
             if rest is not None:
-                if self.bellman.conserving and np.ptp(rest, axis=-1).max() > 1.6 * wobble:
+                slow = np.ptp(rest, axis=-1).max() > costs.SLOW_MIXING * wobble
+                if self.bellman.conserving and slow:
                     self.allowance = 0  # the chain mixes too slowly for rough steps
                 return x + rest
         else:
             x = self.linear.solve(chain, change, residual)
             # On a long chain a better policy may spread by one state a step. Sweeps are cheaper.
             creeping = wobble > self._least_wobble / 2
-            most = int(MAX_CREEPING_SWEEPS / self.bellman.reducer.cost)
+            most = int(costs.MAX_CREEPING_SWEEPS / self.bellman.reducer.cost)
             self.sweeps = min(2 * self.sweeps + 2, most) * creeping
             self._least_wobble = min(wobble, self._least_wobble)
-        self.forcing /= 3
+        self.forcing /= costs.FORCING_FALL
         return x
-
-    @staticmethod
-    def beats(bellman: Bellman, sweeps_needed: float) -> bool:
-        draws, states, actions = bellman.rewards.shape
-        steps = (
-            1.0
-            if isinstance(bellman.reducer, Fixed)
-            else min(1 + sweeps_needed / 6, 3 + sweeps_needed / 20, 12)
-        )
-        terms = min(sweeps_needed, 30 * np.sqrt(sweeps_needed), 1e4)
-        term = sweep_cost(bellman.transitions.cost / actions, draws, states)
-        solving = min(steps * dense_factor_cost(states), terms * term)
-        return bool(steps * _step_cost(bellman) + solving < sweeps_needed * _backup_cost(bellman))
-
-
-def _backup_cost(bellman: Bellman) -> float:
-    """Rough nanoseconds per draw for one sweep of value iteration."""
-    draws, states, actions = bellman.rewards.shape
-    reducing = (1 + bellman.reducer.cost) * states * actions
-    return bellman.transitions.cost + reducing + 5 * CALL_COST / draws
-
-
-def _step_cost(bellman: Bellman) -> float:
-    """The same for a Newton step, without its linear solve."""
-    draws, states, actions = bellman.rewards.shape
-    chain = 4 * bellman.transitions.cost / actions + 3 * states * actions + 130 * CALL_COST / draws
-    return _backup_cost(bellman) + chain * (3 if bellman.transitions.single_precision else 1)

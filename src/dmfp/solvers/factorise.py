@@ -1,4 +1,4 @@
-"""Solve (I - βP) x = b by dense, banded or sparse factors. Costs are rough nanoseconds a draw."""
+"""Solve (I - βP) x = b by dense, banded or sparse factors."""
 
 from typing import Any
 
@@ -6,49 +6,44 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg import solve_banded
 from scipy.sparse import csgraph
-from scipy.sparse.linalg import splu
+from scipy.sparse.linalg import SuperLU, splu
 
 from dmfp.arrays import Floats, Integers
 from dmfp.errors import NeverEndsError
 from dmfp.models.transitions import Chain, SparseChain
+from dmfp.solvers import costs
 
-WIDEST_BAND = 20  # diagonals; SuperLU is faster on more
-WIDEST_SIMPLE_BAND = 128  # up to which its cost needs no closer look
-MAX_ARRIVALS = 64
-
-
-def dense_factor_cost(states: int) -> float:
-    return states**3 / 40 + 12.0 * states**2
+PIVOT_THRESHOLD = 0.01
 
 
 def banded_factor_cost(chain: Chain) -> float:
-    """Infinite unless each state leads only to states with nearby numbers."""
+    """Nanoseconds a draw to solve by banded factors; infinite unless all moves are short."""
     if not isinstance(chain, SparseChain):
         return np.inf
     origin, target, _ = _entries(chain, _states(chain))
-    width = sum(_band(target - origin))
-    return (100 + 12.0 * width) * _states(chain) if width <= WIDEST_SIMPLE_BAND else np.inf
+    return costs.banded_lu_cost(_states(chain), sum(_band(target - origin)))
 
 
 def sparse_factor_cost(chain: Chain) -> float:
-    """From the envelope of the first draw's matrix, once its states are in a good order."""
+    """Nanoseconds a draw to solve by sparse factors, from the first draw's reordered envelope."""
     if not isinstance(chain, SparseChain):
         return np.inf
     states = _states(chain)
     edges = np.array(_entries(chain, states)[:2])
     # A few states that all others reach fill in nothing when eliminated last.
     degree = np.bincount(edges.ravel(), minlength=states)
-    hub = degree > 20 + 4 * degree.mean()
+    base, multiple = costs.HUB_DEGREE
+    hub = degree > base + multiple * degree.mean()
     edges = edges[:, ~hub[edges].any(axis=0)]
     matrix = sparse.csr_array((np.ones(edges.shape[1]), tuple(edges)), shape=(states, states))
     origin, target = np.argsort(csgraph.reverse_cuthill_mckee(matrix))[edges]
     width = np.zeros(states)
     np.maximum.at(width, np.maximum(origin, target), np.abs(origin - target).astype(float))
-    return float(np.sum(500 + (width + hub.sum()) ** 2 / 4))
+    return costs.sparse_lu_cost(width + hub.sum())
 
 
 def factorised(chain: Chain, discount: float, rhs: Floats, densely: bool) -> Floats:
-    """x [draw, state]."""
+    """The solution x [draw, state] of (I - βP) x = `rhs`, by dense factors or else sparse ones."""
     try:
         if isinstance(chain, SparseChain) and not densely:
             return _sparse_solve(chain, discount, rhs)
@@ -68,26 +63,37 @@ def _sparse_solve(chain: SparseChain, discount: float, rhs: Floats) -> Floats:
     columns = np.reshape(sides, (len(sides), -1)).T
     origin, target, chance = _entries(chain, rhs.size)
     below, above = _band(target - origin)
-    if below + above <= WIDEST_BAND:
+    if below + above <= costs.MAX_BAND:
         places = (above + origin - target) * rhs.size + target
         sums = np.bincount(places, -discount * chance, (below + above + 1) * rhs.size)
         diagonals = sums.reshape(-1, rhs.size).astype(float, copy=False)
         diagonals[above] += 1
         solved = solve_banded((below, above), diagonals, columns, check_finite=False)
     else:
-        # Factorising the transpose needs no conversion, and its dominant columns need no pivoting.
-        moves = sum(chain.parts[1:], chain.parts[0])
-        matrix: Any = sparse.eye_array(rhs.size, format="csr") - discount * moves
-        # Minimum degree fills in less, but takes quadratic time on a state that many others reach.
-        order = "COLAMD" if np.bincount(target).max() > MAX_ARRIVALS else "MMD_AT_PLUS_A"
-        factors = splu(matrix.T, order, diag_pivot_thresh=0.0, relax=1, panel_size=1)
-        solved = factors.solve(columns, trans="T")
+        solved = sparse_factors(chain, discount).solve(columns, trans="T")
     x, *prior = solved.T.reshape(-1, *rhs.shape)
-    if not prior:
-        return np.asarray(x)
-    # The prior's part has rank one: Sherman and Morrison.
-    gain = (chain.landing * x).sum(axis=-1) / (1 - (chain.landing * prior[0]).sum(axis=-1))
-    return np.asarray(x + prior[0] * gain[:, None])
+    return with_uniform_part(chain, x, prior[0]) if prior else np.asarray(x)
+
+
+def sparse_factors(chain: SparseChain, discount: float) -> SuperLU:
+    """The LU factors of the transpose of I - βP, where P leaves out the chain's uniform part."""
+    moves = sum(chain.parts[1:], chain.parts[0])
+    matrix: Any = sparse.eye_array(moves.shape[0], format="csr") - discount * moves
+    # Minimum degree fills in less, but takes quadratic time on a state that many others reach.
+    arrivals = np.bincount(moves.indices[moves.data != 0], minlength=1).max()
+    order = "COLAMD" if arrivals > costs.MAX_ARRIVALS else "MMD_AT_PLUS_A"
+    # The transpose needs no conversion. Probabilities make its columns dominant: no pivoting.
+    pivoting = 0.0 if moves.data.min(initial=0) >= 0 else PIVOT_THRESHOLD
+    return splu(matrix.T, order, diag_pivot_thresh=pivoting, relax=1, panel_size=1)
+
+
+def with_uniform_part(chain: SparseChain, x: Floats, response: Floats) -> Floats:
+    """Correct x [draw, state], solved without the chain's uniform part (Sherman and Morrison).
+
+    `response` is the same solution for the right side β * `chain.uniform`.
+    """
+    gain = (chain.landing * x).sum(axis=-1) / (1 - (chain.landing * response).sum(axis=-1))
+    return np.asarray(x + response * gain[:, None])
 
 
 def _states(chain: SparseChain) -> int:

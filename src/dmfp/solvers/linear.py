@@ -4,33 +4,12 @@ import numpy as np
 
 from dmfp.arrays import Floats
 from dmfp.models.transitions import Chain
-from dmfp.solvers.factorise import (
-    banded_factor_cost,
-    dense_factor_cost,
-    factorised,
-    sparse_factor_cost,
-)
-
-CALL_COST = 2_000.0  # nanoseconds for a NumPy call on a small array
-LARGEST_FACTOR_COST = 1e11  # beyond it, a factorisation would also exhaust the memory
-FIRST_ITERATIONS = 10  # of BiCGSTAB, before it is worth asking what a factorisation costs
-SERIES_STRIDE = 3  # terms between checks
-SLOW_RATE = 0.8
-FEW_TERMS = 60  # they cost less than any factorisation
-
-
-def iteration_cost(product_cost: float, draws: int, states: int) -> float:
-    """Rough nanoseconds per draw for one BiCGSTAB iteration."""
-    return 2 * product_cost + 20 * states + 40 * CALL_COST / draws
-
-
-def sweep_cost(product_cost: float, draws: int, states: int) -> float:
-    """Rough nanoseconds per draw for one term of the series Σ (βP)ᵏ b."""
-    return product_cost + 1.5 * states + 5 * CALL_COST / draws
+from dmfp.solvers import costs
+from dmfp.solvers.factorise import banded_factor_cost, factorised, sparse_factor_cost
 
 
 class ChainSolver:
-    """Sums the series while it falls fast, then runs BiCGSTAB, and then factorises.
+    """Solves (I - βP) x = b by the series Σ (βP)ᵏ b, then by BiCGSTAB, then by factorisation.
 
     It moves on once a method has spent what the next would cost, and remembers that for the next
     system. With `up_to_constant`, which needs rows that sum to 1, x may be off by a constant. That
@@ -45,7 +24,8 @@ class ChainSolver:
 
     def solve(self, chain: Chain, rhs: Floats, residual: Floats | float) -> Floats:
         """x [draw, state], aiming at a largest `residual` [draw]; the caller verifies it."""
-        self._factorise |= dense_factor_cost(rhs.shape[1]) < 12 * sweep_cost(chain.cost, *rhs.shape)
+        term = costs.term_cost(costs.product_cost(chain), *rhs.shape)
+        self._factorise |= costs.dense_lu_cost(rhs.shape[1]) < costs.DIRECT_TERMS * term
         if self._factorise:
             return self._factorised(chain, rhs)
         if self._series_is_slow:
@@ -65,50 +45,50 @@ class ChainSolver:
         """
         x, term, size, taken = np.zeros(rhs.shape), rhs, np.abs(rhs).max(), 0
         while True:
-            for _ in range(SERIES_STRIDE):
+            for _ in range(costs.SERIES_STRIDE):
                 x += term
                 term = chain.expect(term)
                 term *= self.discount
             if self.up_to_constant:
                 term -= term.sum(axis=-1, keepdims=True) / term.shape[-1]
-            sizes, taken = np.abs(term).max(axis=-1), taken + SERIES_STRIDE
+            sizes, taken = np.abs(term).max(axis=-1), taken + costs.SERIES_STRIDE
             if (sizes <= residual).all():
                 return x + term, None
             previous, size = size, sizes.max()
             if terms is None:
-                rate = (size / previous) ** (1 / SERIES_STRIDE)
-                if not (rate < SLOW_RATE or size * rate**FEW_TERMS < np.min(residual)):
+                rate = (size / previous) ** (1 / costs.SERIES_STRIDE)
+                if not (rate < costs.SLOW_RATE or size * rate**costs.FEW_TERMS < np.min(residual)):
                     return x, term
             elif taken >= terms:
                 return x, term
 
     def _iterated(self, chain: Chain, rhs: Floats, residual: Floats | float) -> Floats:
-        step_cost, dense_cost = (
-            iteration_cost(chain.cost, *rhs.shape),
-            dense_factor_cost(rhs.shape[1]),
-        )
-        iteration = _BiCGStab(chain, self.discount, rhs, self.up_to_constant)
+        step_cost = costs.bicgstab_cost(costs.product_cost(chain), *rhs.shape)
+        dense_cost = costs.dense_lu_cost(rhs.shape[1])
+        iteration = BiCGStab(chain, self.discount, rhs, self.up_to_constant)
         if self._sparse_cost is None:
             cost = banded_factor_cost(chain)
             if np.isinf(cost):
-                if iteration.run(min(FIRST_ITERATIONS, dense_cost / step_cost), residual):
+                if iteration.run(min(costs.FIRST_ITERATIONS, dense_cost / step_cost), residual):
                     return iteration.best
                 cost = sparse_factor_cost(chain)
             self._sparse_cost = cost
         cost = min(dense_cost, self._sparse_cost)
-        affordable = min(cost, LARGEST_FACTOR_COST) / step_cost
-        hopeful = affordable > 4 * FIRST_ITERATIONS
-        if (hopeful and iteration.run(affordable, residual)) or cost > LARGEST_FACTOR_COST:
+        affordable = min(cost, costs.MAX_FACTOR_COST) / step_cost
+        hopeful = affordable > costs.MIN_AFFORDABLE_ITERATIONS
+        if (hopeful and iteration.run(affordable, residual)) or cost > costs.MAX_FACTOR_COST:
             return iteration.best
         self._factorise = True
         return self._factorised(chain, rhs)
 
     def _factorised(self, chain: Chain, rhs: Floats) -> Floats:
-        densely = self._sparse_cost is None or dense_factor_cost(rhs.shape[1]) <= self._sparse_cost
+        densely = (
+            self._sparse_cost is None or costs.dense_lu_cost(rhs.shape[1]) <= self._sparse_cost
+        )
         return factorised(chain, self.discount, rhs, densely)
 
 
-class _BiCGStab:
+class BiCGStab:
     """Van der Vorst's iteration on each draw at once. It keeps the best iterate that it meets."""
 
     def __init__(self, chain: Chain, discount: float, rhs: Floats, deflate: bool) -> None:

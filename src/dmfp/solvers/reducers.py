@@ -13,6 +13,7 @@ from scipy.special import entr
 
 from dmfp.arrays import Booleans, Floats, as_action_major
 from dmfp.models.space import Space
+from dmfp.solvers import costs
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +21,7 @@ class Reducer(ABC):
     space: Space
 
     # Rough nanoseconds for each entry of Q. A costly reducer gets Newton's method sooner.
-    cost: ClassVar[float] = 1.0
+    cost: ClassVar[float] = costs.MAXIMUM_ENTRY
 
     def values(self, q: Floats) -> Floats:
         """V, which is 0 in terminal states."""
@@ -89,7 +90,7 @@ class Soft(Reducer):
 
     temperature: float
 
-    cost: ClassVar[float] = 8.0
+    cost: ClassVar[float] = costs.SOFT_MAXIMUM_ENTRY
 
     def _weights(self, q: Floats) -> tuple[Floats, Floats]:
         q = self._masked(q)

@@ -10,14 +10,12 @@ from dmfp.models.mdp import MDP
 from dmfp.models.transitions import SparseTransitions
 from dmfp.solvers.accuracy import Accuracy
 from dmfp.solvers.bellman import Bellman, Solution, iterate
+from dmfp.solvers.costs import ACYCLIC_SWEEPS
 from dmfp.solvers.discounted import discounted_fixed_point
 from dmfp.solvers.episodic import episodic_fixed_point
 from dmfp.solvers.graph import Graph
 from dmfp.solvers.objective import Objective
 from dmfp.solvers.reducers import Fixed, Reducer
-
-# Without cycles, value iteration is exact after as many sweeps as the longest episode has steps.
-ACYCLIC_SWEEPS = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,8 +93,8 @@ class Solver:
             return next(iterate(bellman, steps, tolerance=accuracy.tolerance))
         if self.discount < 1:
             # For a model solved only once, the check for cycles would cost more than it saves.
-            least_sweeps = ACYCLIC_SWEEPS if not once and self._acyclic else 2
-            return discounted_fixed_point(bellman, guess, accuracy, least_sweeps)
+            min_sweeps = ACYCLIC_SWEEPS if not once and self._acyclic else 2
+            return discounted_fixed_point(bellman, guess, accuracy, min_sweeps)
         if self._acyclic:
             last, solution = iterate(bellman, range(ACYCLIC_SWEEPS, ACYCLIC_SWEEPS + 2), guess)
             if np.array_equal(last.v, solution.v):

@@ -15,6 +15,7 @@ from dmfp.errors import ConvergenceError, InputError, NeverEndsError
 from dmfp.models.belief import Belief
 from dmfp.models.laws import RewardLaw
 from dmfp.solvers.bellman import EPSILON, Solution, geometric_sum, iterate, stacked
+from dmfp.solvers.costs import EXPECTED_MAXIMUM_ENTRY
 from dmfp.solvers.objective import Objective
 from dmfp.solvers.reducers import Reducer
 from dmfp.solvers.solver import Solver
@@ -34,7 +35,7 @@ class ExpectedMax(Reducer):
     temperature: float = 0.0
     _latest: list[tuple[Floats, Maximum]] = field(default_factory=list, init=False, repr=False)
 
-    cost: ClassVar[float] = 1000.0
+    cost: ClassVar[float] = EXPECTED_MAXIMUM_ENTRY
 
     def _maximum(self, q: Floats) -> Maximum:
         """One quadrature serves V, its gradient and its variance, and any Q + constant(state)."""
