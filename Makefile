@@ -6,7 +6,7 @@ DEV := .venv-test
 .PHONY: all test lint pins
 
 all: $(RUN)/ready
-	$(RUN)/bin/python -m snakemake $(ARGS)
+	$(RUN)/bin/python -m dmfp run $(ARGS)
 
 test: $(DEV)/ready
 	$(DEV)/bin/python -m pytest -n 2 --dist loadfile $(ARGS)

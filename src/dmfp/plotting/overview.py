@@ -1,6 +1,7 @@
 """The figure of a user's study that has no `draw` of its own."""
 
 from itertools import product
+from textwrap import fill
 
 import numpy as np
 import xarray as xr
@@ -8,10 +9,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from dmfp.errors import InputError
-from dmfp.plotting.style import legend_above, panels, points
+from dmfp.plotting.style import PALETTE, legend_above, panels, points
 
 MAX_PANELS = 12
-MAX_LINES = 7  # one for each colour
+MAX_LINES = len(PALETTE)
+MARKERS = "os^Dv"  # tell lines apart once the colours repeat
+LABEL_WIDTH = 32  # characters
 
 
 def overview(data: xr.Dataset) -> Figure:
@@ -24,17 +27,17 @@ def overview(data: xr.Dataset) -> Figure:
     figure, grid = panels(-(-min(len(names), MAX_PANELS) // columns), columns)
     for axes in grid[len(names) :]:
         axes.remove()
-    colours: dict[str, str] = {}
+    lines: dict[str, int] = {}
     for axes, name in zip(grid, names, strict=False):
-        _panel(axes, data[name], data.get(f"{name}_se", np.nan * data[name]), colours)
+        _panel(axes, data[name], data.get(f"{name}_se", np.nan * data[name]), lines)
     if len(names) > MAX_PANELS:
         figure.supxlabel(f"the first {MAX_PANELS} of {len(names)} variables", fontsize="medium")
-    if any(colours):
+    if any(lines):
         legend_above(figure, 3)
     return figure
 
 
-def _panel(axes: Axes, values: xr.DataArray, se: xr.DataArray, colours: dict[str, str]) -> None:
+def _panel(axes: Axes, values: xr.DataArray, se: xr.DataArray, lines: dict[str, int]) -> None:
     if not values.dims:
         values, se = (each.expand_dims({" ": [""]}) for each in (values, se))
     first, *others = values.dims
@@ -43,14 +46,15 @@ def _panel(axes: Axes, values: xr.DataArray, se: xr.DataArray, colours: dict[str
     for cell in cells[:MAX_LINES]:
         at = dict(zip(others, cell, strict=True))
         label = _plain(", ".join(f"{dim} {values[dim].values[n]}" for dim, n in at.items()))
-        style = {"color": colours.setdefault(label, f"C{len(colours)}"), "label": label}
+        turn, colour = divmod(lines.setdefault(label, len(lines)), len(PALETTE))
+        style = {"color": PALETTE[colour], "marker": MARKERS[turn % len(MARKERS)], "label": label}
         line, bars = values.isel(at).astype(float), se.broadcast_like(values).isel(at)
         places = x if ordered else list(map(_plain, x))
         points(axes, places, line, bars, linestyle="-" if ordered else "none", **style)
     if len(cells) > MAX_LINES:
         axes.set_title(f"the first {MAX_LINES} of {len(cells)} lines")
-    axes.set_xlabel(_plain(values[first].attrs.get("long_name", first)))
-    axes.set_ylabel(_plain(values.attrs.get("long_name", values.name)))
+    axes.set_xlabel(fill(_plain(values[first].attrs.get("long_name", first)), LABEL_WIDTH))
+    axes.set_ylabel(fill(_plain(values.attrs.get("long_name", values.name)), LABEL_WIDTH))
 
 
 def _plain(text: object) -> str:

@@ -115,7 +115,9 @@ def checked_config(config: Mapping[str, Any], files: Sequence[Path] = ()) -> Con
     """
     defaults = workflow_root() / "config" / "config.yaml"
     typed = [file for file in map(Path, files) if file.suffix != ".json" and file != defaults]
-    config = _overlaid(yaml.safe_load(defaults.read_bytes()), as_typed(config, typed))
+    config = as_typed(config, typed)
+    if defaults not in map(Path, files):  # Snakemake skips the config file of a module
+        config = _overlaid(yaml.safe_load(defaults.read_bytes()), config)
     kind = _with_own_studies([*(yaml.safe_load(file.read_bytes()) for file in typed), config])
     try:
         return kind.model_validate(config)
