@@ -8,8 +8,8 @@ from dmfp.errors import InputError
 from dmfp.paths import workflow_root
 from dmfp.workflow.commands import PYTHON, job
 from dmfp.workflow.config import checked_config
+from dmfp.workflow.datasets import checked_entries
 from dmfp.workflow.planning import allow_as_targets, rerun_stale_jobs
-from dmfp.workflow.sources import checked_entries
 
 min_version("9.20")
 
@@ -22,7 +22,7 @@ report: "workflow/report/workflow.rst"
 
 try:
     settings = checked_config(config, workflow.configfiles)
-    DATASETS = checked_entries(settings.datasets)
+    DATASETS = checked_entries(settings.datasets, settings.results)
 except InputError as error:
     sys.exit(str(error))
 
@@ -56,7 +56,7 @@ rule all:
     input:
         figures=figures(PAPER_FIGURES + STUDIES),
         claims=rules.claims.output,
-        datasets=dataset_summaries,
+        datasets=DATASET_SUMMARIES,
 
 
 rule paper:
@@ -71,7 +71,7 @@ rule studies:
 
 rule datasets:
     input:
-        summaries=dataset_summaries,
+        summaries=DATASET_SUMMARIES,
 
 
 ours = [each for each in workflow.rules if each.name not in others]

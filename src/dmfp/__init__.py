@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from dmfp.errors import DataWarning as DataWarning
     from dmfp.errors import InputError as InputError
     from dmfp.errors import NeverEndsError as NeverEndsError
+    from dmfp.logs.analysis import analyse as analyse
     from dmfp.models.belief import Belief as Belief
     from dmfp.models.mdp import MDP as MDP
 
@@ -31,6 +32,7 @@ _HOMES = {
     "iterates": "api.iterates",
     "compare": "api.compare",
     "recommend": "api.recommend",
+    "analyse": "logs.analysis",
     "expected_max": "api.expected_max",
     "to_arviz": "api.to_arviz",
     "InputError": "errors",

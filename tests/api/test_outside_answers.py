@@ -5,8 +5,6 @@ import pandas as pd
 import pytest
 
 import dmfp
-from dmfp.logs.analysis import Analysis
-from dmfp.logs.reading.reader import read_log
 
 
 @pytest.mark.parametrize(
@@ -91,10 +89,9 @@ def test_bus_values(outside_data):
 
 
 def test_the_buses_get_new_engines_and_the_logged_value_stays_on_the_data(outside_data):
-    log = read_log(outside_data / "rust_bus" / "log.csv")
-    analysis = Analysis(log, discount=0.9999, draws=300)
-    findings = analysis.combine([analysis.shard(0, 1)])
-    replaced = findings.policy.state[findings.policy.sel(action="replace") > 0].astype(int)
+    findings = dmfp.analyse(outside_data / "rust_bus" / "log.csv", discount=0.9999, draws=300)
+    policy = findings.policies["recommended"]
+    replaced = policy.state[policy.sel(action="replace") > 0].astype(int)
     assert replaced.max() == 77
     assert replaced.min() >= 70
     logged = findings.policies.sel(policy="logged")

@@ -1,17 +1,12 @@
 """Comparing policies, scoring a recommendation, and the calibration of both."""
 
-import json
-
 import numpy as np
 import pytest
-import xarray as xr
 from scipy import stats
 from small_logs import grid_log, log_of
 from statistics_checks import assert_within_errors, critical_z
 
 import dmfp
-from dmfp.io.netcdf import read_parts, write_dataset, write_parts
-from dmfp.logs.analysis import Analysis
 from dmfp.logs.belief import belief_from_log
 from dmfp.logs.log import Log
 from dmfp.logs.reading.reader import read_log
@@ -23,8 +18,7 @@ from dmfp.studies.calibration.worlds import CASES, Case
 
 
 def analysed(log, **options):
-    analysis = Analysis(log, **options)
-    return analysis.combine([analysis.shard(0, 1)])
+    return dmfp.analyse(belief_from_log(log, dead_ends=options.pop("dead_ends", None)), **options)
 
 
 def test_compare_matches_gaussian_arms():
@@ -73,28 +67,6 @@ def test_compare_names_bad_input(policies, start, message):
         dmfp.compare(belief, policies, discount=0.9, start=start)
 
 
-def test_shards_change_no_byte_and_the_library_agrees(rng, tmp_path):
-    log, options = grid_log(rng), {"discount": 1, "draws": 4500, "seed": 3}
-    policies = {"random": np.full((7, 4), 0.25)}
-    written = []
-    for count in (1, 4):
-        done = []
-        for index in range(count):
-            analysis = Analysis(log, policies=policies, **options)
-            parts = dict(enumerate(analysis.shard(index, count, done.append)))
-            write_parts(parts, {}, tmp_path / f"{index}.nc")
-        assert sum(done) == analysis.total_draws
-        found = analysis.combine([read_parts([tmp_path / f"{i}.nc"]) for i in range(count)])
-        for dataset in (found.posterior, found.policies):
-            write_dataset(dataset, tmp_path / "result.nc")
-            written.append((tmp_path / "result.nc").read_bytes())
-    assert written[:2] == written[2:]
-    xr.testing.assert_identical(found.posterior, dmfp.posterior(analysis.belief, **options))
-    compared = dmfp.compare(analysis.belief, {"logged": "logged", **policies}, **options)
-    xr.testing.assert_equal(found.policies["mean"].drop_sel(policy="recommended"), compared["mean"])
-    assert json.loads(json.dumps(found.facts)) == found.facts
-
-
 def test_choosing_among_equal_actions_earns_no_credit(rng):
     """On the rows that chose it, the best of 50 arms would score about 0.5."""
     zeros, arms = np.zeros(1000, int), np.arange(1000) % 50
@@ -115,18 +87,20 @@ def test_a_policy_falls_back_where_it_lacks_a_pair_or_would_not_end():
 def test_the_fallback_share_is_of_the_occupancy():
     """One half alone sees the best action in b, which is every second step."""
     found = analysed(log_of("a x 0 b 99, b x 0 end! 98, b y 9 end!"), discount=1, draws=10)
-    assert found.facts["fallback_share"] == pytest.approx(0.5 / 2)
+    assert found.facts.fallback_share == pytest.approx(0.5 / 2)
 
 
 def test_a_log_too_short_to_halve_is_scored_as_logged():
     found = analysed(log_of("a x 1 end!"), discount=1, draws=10)
-    assert (found.facts["split"], found.facts["fallback_share"]) == (None, 1)
+    assert (found.facts.split, found.facts.fallback_share) == (None, 1)
     assert found.policies["mean"].values.tolist() == [1, 1]
 
 
 def test_one_lucky_row_does_not_win_the_recommendation():
     log = log_of("a usual 0 lost! 10, a usual 1 won! 90, a rare 1 won!")
-    assert analysed(log, discount=1, draws=10).policy.sel(action="usual").item() == 1
+    assert (
+        analysed(log, discount=1, draws=10).policies["recommended"].sel(action="usual").item() == 1
+    )
 
 
 def test_with_a_horizon_the_recommendation_does_not_dawdle():
@@ -138,15 +112,15 @@ def test_with_a_horizon_the_recommendation_does_not_dawdle():
 def test_a_cycle_that_pays_by_chance_is_barred_and_reported():
     log = log_of("a stay 1 a, a go 1 b 40, b go 2 end! 40, b back -5 a 9")
     found = analysed(log, discount=1, start="a", draws=50)
-    assert found.facts["actions_barred"] > 0
-    assert found.policy.sel(action="go").values.tolist() == [1, 1]
+    assert found.facts.actions_barred > 0
+    assert found.policies["recommended"].sel(action="go").values.tolist() == [1, 1]
     assert found.policies["mean"].sel(policy="recommended") == pytest.approx(3)
 
 
 def test_an_approximation_is_checked_against_a_sample(rng):
     found = analysed(grid_log(rng), discount=0.9, method="plugin", draws=100)
-    assert found.facts["approximation"]["sd_ratio"] == 0
-    assert 0 < found.facts["approximation"]["mean_error_in_sd"] < 2
+    assert found.facts.approximation.sd_ratio == 0
+    assert 0 < found.facts.approximation.mean_error_in_sd < 2
 
 
 def slow_chain(rng):
@@ -177,8 +151,12 @@ def test_the_buses(outside_data, columns):
     log = read_log(outside_data / "rust_bus/log.csv", columns=columns)
     found = analysed(log, discount=0.9999, draws=500)
     assert_logged_stays_on_the_data(found)
-    assert found.policy.sel(state="77", action="replace") == 1
-    assert not found.policy.sel(state=list(map(str, range(60))), action="replace").any()
+    assert found.policies["recommended"].sel(state="77", action="replace") == 1
+    assert (
+        not found.policies["recommended"]
+        .sel(state=list(map(str, range(60))), action="replace")
+        .any()
+    )
     scored = found.policies.sel(policy="recommended")
     assert abs(scored["mean"] + 1689.3) < 2 * scored["sd"] < 100
     assert scored["prob_beats_logged"] > 0.99

@@ -1,8 +1,10 @@
 # What the rules ask of the config.
 
+from dmfp.logs.settings import DatasetSettings
 from dmfp.references import load
 from dmfp.studies.claims_table.settings import ORDER, Settings as ClaimSettings
 from dmfp.workflow.config import FOLDER
+from dmfp.workflow.datasets import inputs_of
 from dmfp.workflow.own_settings import OwnStudy
 
 PAPER_FIGURES = ["figure1", "figure2"]
@@ -74,3 +76,23 @@ def judges():
 def claims_job(wildcards):
     judged = ClaimSettings(judges=judges())
     return job("compute", "studies.claims_table.compute", judged, judged.judges.values())
+
+
+def dataset_job(entry, module, dataset):
+    """Both jobs answer to the whole analysis, since the archive between them is not kept."""
+    asked = DatasetSettings(**dataset.model_dump(exclude={"jobs"}))
+    return job(entry, module, asked, ["dmfp.logs.analysis"], inputs_of(dataset))
+
+
+def dataset_file(name):
+    """Snakemake deletes a job's outputs before it starts, unless they are to be updated."""
+    path = update("<results>/datasets/{dataset}/" + name)
+    figure, _, kind = name.partition(".")
+    if kind != "png":
+        return path
+    return report(
+        path,
+        caption=f"../report/dataset_{figure}.rst",
+        category="Logs",
+        labels={"log": "{dataset}", "figure": figure},
+    )

@@ -31,11 +31,15 @@ def settings_of(dataset: xr.Dataset) -> dict[str, Any]:
 
 
 def write_dataset(dataset: xr.Dataset, path: Path) -> None:
+    write_whole(path, netcdf_bytes(dataset))
+
+
+def netcdf_bytes(dataset: xr.Dataset) -> bytes:
     unnamed = [name for name in dataset.variables if "long_name" not in dataset[name].attrs]
     if unnamed:
-        raise ValueError(f"{path.name}: no long_name on {unnamed}")
+        raise ValueError(f"no long_name on {unnamed}")
     # Built in memory, because HDF5 can crash the process when the disk is full.
-    write_whole(path, _signed(dataset).drop_encoding().to_netcdf(engine="h5netcdf"))
+    return bytes(_signed(dataset).drop_encoding().to_netcdf(engine="h5netcdf"))
 
 
 def read_dataset(path: Path) -> xr.Dataset:

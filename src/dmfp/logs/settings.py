@@ -1,14 +1,15 @@
-"""The settings of one log's analysis, and the slice that each of its rules sees."""
+"""A log's settings: the keys of a `datasets:` entry, and the command's options."""
 
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from dmfp.logs.reading.settings import ReadingSettings
-from dmfp.schema import Count, Draws, NonNegative, Nullable, Number, Section, Seeded
+from dmfp.logs.reading.settings import ReadingSettings, option
+from dmfp.schema import Count, Draws, NonNegative, Nullable, Number, Section, Seeded, Whole
 
 MAX_DRAWS = 10_000_000
-LONGEST_HORIZON = 1_000_000
+MAX_HORIZON = 1_000_000
+OWN_POLICIES = ("logged", "recommended")
 
 
 def _as_text(value: Any) -> Any:
@@ -42,7 +43,7 @@ def _folder_name(name: str) -> str:
 
 
 def _own_names(policies: dict[str, str]) -> dict[str, str]:
-    for name in policies.keys() & {"logged", "recommended"}:
+    for name in policies.keys() & OWN_POLICIES:
         raise ValueError(f"the results already have a policy called {name!r}; choose another name")
     return policies
 
@@ -50,32 +51,51 @@ def _own_names(policies: dict[str, str]) -> dict[str, str]:
 Text = Annotated[str, BeforeValidator(_as_text)]
 Filled = Annotated[Text, Field(min_length=1)]
 Name = Annotated[Text, AfterValidator(_folder_name)]
+Prior = Annotated[Literal["weak", "flat"] | float, BeforeValidator(_prior)]
 
 
 class BeliefSettings(Section):
-    dead_ends: Nullable[Literal["terminal", "unknown"]] = None
-    prior: Nullable[Annotated[Literal["weak", "flat"] | float, BeforeValidator(_prior)]] = None
+    """What is assumed where the log is silent."""
 
-
-class ReadSettings(BeliefSettings, ReadingSettings):
-    log: Filled
-    policies: Annotated[dict[Filled, Filled], AfterValidator(_own_names)] = Field(
-        default_factory=dict
+    dead_ends: Nullable[Literal["terminal", "unknown"]] = option(
+        "HOW", "a state that is never left is terminal, or unknown (cut off)", default=None
+    )
+    prior: Nullable[Prior] = option(
+        "PRIOR", "weak, flat or a number, on transitions never seen", default=None
     )
 
 
 class AnalysisSettings(BeliefSettings, Seeded):
-    discount: Annotated[Number, Field(ge=0, le=1)]
-    horizon: Nullable[Annotated[Count, Field(le=LONGEST_HORIZON)]] = None
-    temperature: NonNegative = 0.0
-    method: str = "sampling"
-    draws: Annotated[Draws, Field(le=MAX_DRAWS)] = 2000
-    start: Annotated[dict[Text, NonNegative] | None, BeforeValidator(_weighted)] = None
+    """What is asked of a log, as opposed to how it is read."""
+
+    discount: Annotated[Number, Field(ge=0, le=1)] = option(
+        "B", "from 0 to 1; 1 needs episodes that end, or a horizon"
+    )
+    horizon: Nullable[Annotated[Count, Field(le=MAX_HORIZON)]] = option(
+        "STEPS", "value this many steps only", default=None
+    )
+    start: Annotated[dict[Text, NonNegative] | None, BeforeValidator(_weighted)] = option(
+        "STATE", "a state to value the policies from", repeats=True, default=None
+    )
+    temperature: NonNegative = option(
+        "T", "weight of the policy's entropy in each reward", default=0.0
+    )
+    method: str = option(
+        "NAME", "for the optimal values: sampling, or such as closure or dmfp", default="sampling"
+    )
+    draws: Annotated[Draws, Field(le=MAX_DRAWS)] = option(
+        "N", "how many MDPs to draw", default=2000
+    )
+    seed: Whole = option("N", "of the random numbers", default=0)
 
 
-class DatasetSettings(ReadSettings, AnalysisSettings):
-    """Users add entries of their own, so the defaults stand here and not in the config."""
+class DatasetSettings(ReadingSettings, AnalysisSettings):
+    """Each key but `log` is an argument of `dmfp.analyse`.
 
-    def slice(self, kind: type[Section]) -> Any:
-        """Only what one rule needs, so that no other setting reruns it."""
-        return kind(**self.model_dump(include=set(kind.model_fields)))
+    Users add entries of their own, so the defaults stand here and not in the config.
+    """
+
+    log: Filled
+    policies: Annotated[dict[Filled, Filled], AfterValidator(_own_names)] = Field(
+        default_factory=dict
+    )

@@ -1,26 +1,21 @@
-"""The job that fills a dataset's folder. A module has `files(posterior, policies)`, by name.
+"""The job that unpacks a finished analysis into its folder.
 
-Snakemake empties a job's outputs as it starts. So only this last job writes to the folder, and an
-analysis that fails on its input leaves the earlier results as they were.
+It stands apart from the analysis so that one which fails, here or on a cluster, leaves the earlier
+results alone: Snakemake removes the outputs of a job that has failed.
 """
 
 import argparse
-import json
 from types import ModuleType
+from zipfile import ZipFile
 
-from dmfp.io.atomic import write_whole
-from dmfp.io.netcdf import read_dataset, settings_of
 from dmfp.workflow.job import run_job
-from dmfp.workflow.sources import RECORD
 
 
 def publish(module: ModuleType, job: argparse.Namespace) -> None:
-    posterior, policies = map(read_dataset, job.input)
-    record = json.dumps(settings_of(posterior), indent=2) + "\n"
-    files = {RECORD: record.encode(), **module.files(posterior, policies)}
-    files |= {path.name: path.read_bytes() for path in job.input}
-    for path in job.output:
-        write_whole(path, files[path.name])
+    with ZipFile(job.input[0]) as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+        if kept := module.fill(job.output[0].parent, files):
+            print(module.KEPT.format(kept))
 
 
 if __name__ == "__main__":

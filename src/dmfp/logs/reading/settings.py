@@ -103,7 +103,7 @@ def _step(value: Any) -> float | str | None:
     return number
 
 
-def _option(metavar: str, description: str, repeats: bool = False, **default: Any) -> Any:
+def option(metavar: str, description: str, repeats: bool = False, **default: Any) -> Any:
     extra: dict[str, Any] = {"metavar": metavar, "repeats": repeats}
     return Field(**default, description=description, json_schema_extra=extra)
 
@@ -111,36 +111,36 @@ def _option(metavar: str, description: str, repeats: bool = False, **default: An
 class ReadingSettings(Section):
     """The keys that `Belief.from_log`, `dmfp analyse` and a `datasets:` entry share."""
 
-    columns: Annotated[dict[str, str | list[str] | None], BeforeValidator(_columns)] = _option(
+    columns: Annotated[dict[str, str | list[str] | None], BeforeValidator(_columns)] = option(
         "ROLE=NAME",
         "the column of a role, such as time=visit or state=ward,score; ROLE= turns one off",
         repeats=True,
         default_factory=dict,
     )
-    bins: Annotated[dict[str, Any], BeforeValidator(_bins)] = _option(
+    bins: Annotated[dict[str, Any], BeforeValidator(_bins)] = option(
         "NAME=EDGES",
         "bins for a measurement: inner edges, as in score=1,2,4, or how many, as in age=5",
         repeats=True,
         default_factory=dict,
     )
-    rewards: Annotated[Any, PlainValidator(_rewards)] = _option(
+    rewards: Annotated[Any, PlainValidator(_rewards)] = option(
         "STATE=R",
         "paid on each step from a state, as in well=1,ill=0.6; or one number for every step",
         repeats=True,
         default=None,
     )
-    step: Annotated[Any, PlainValidator(_step)] = _option(
+    step: Annotated[Any, PlainValidator(_step)] = option(
         "STEP",
         "where visits are unequally spaced: row, a number in the time column's unit, or 30D",
         default=None,
     )
-    date_format: Nullable[str] = _option(
+    date_format: Nullable[str] = option(
         "FORMAT", "of the time column, such as %d/%m/%Y, if it is in doubt", default=None
     )
-    decimal: Nullable[Literal[".", ","]] = _option(
+    decimal: Nullable[Literal[".", ","]] = option(
         "MARK", "'.' or ',', if the log leaves it in doubt", default=None
     )
-    encoding: str = _option("NAME", "of the files, if not UTF-8", default="utf-8")
+    encoding: str = option("NAME", "of the files, if not UTF-8", default="utf-8")
 
     @classmethod
     def checked(cls, settings: Mapping[str, Any]) -> Self:

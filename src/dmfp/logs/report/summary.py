@@ -1,17 +1,17 @@
 """A page of text on a log: what the policies are worth, what to do, and what was assumed."""
 
-import json
 import math
 import textwrap
 import unicodedata
 from collections.abc import Iterator
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 import xarray as xr
 
-from dmfp.io.netcdf import settings_of
 from dmfp.io.tables.columns import listed, shown
+from dmfp.logs.findings import Findings
 from dmfp.logs.report.tables import policies_table
 
 WIDTH, MARGIN = 96, 11
@@ -26,20 +26,27 @@ START_RULES = {
 Facts = dict[str, Any]
 
 
-def summary(posterior: xr.Dataset, policies: xr.Dataset) -> str:
-    settings, facts = settings_of(posterior), json.loads(policies.attrs["facts"])
+def summary(found: Findings) -> str:
+    posterior, policies, settings = found.posterior, found.policies, found.settings
+    facts = asdict(found.facts)
+    facts |= facts["coverage"] | facts["reading"]
+    facts["notes"] = found.facts.reading.notes + found.facts.notes
     asked = [f"discount {settings['discount']:.15g}"]
     asked += [f"{name} {settings[name]:g}" for name in ("horizon", "temperature") if settings[name]]
     sections = {
         "Scoring": _scoring(facts),
-        "Start": [_start(facts)],
+        "Start": [_start(facts["start"])],
         "Log": _coverage(facts),
         "Columns": _columns(facts),
         "Dead ends": _dead_ends(facts),
         "Method": _method(facts, settings),
         "Notes": [f"{note[0].upper()}{note[1:]}." for note in facts["notes"]],
     }
-    lines = [f"{_printable(settings['log'])}: value from the start states, {', '.join(asked)}", ""]
+    name = _printable(settings["log"] or "The log")
+    lines = [
+        f"{name}: value from the start states, {', '.join(asked)}",
+        "",
+    ]
     lines += [*_scores(policies), ""]
     heading, *choices = _advice(posterior, policies)
     lines += [f"{'Advice':<{MARGIN}}{heading}", *(" " * MARGIN + line for line in choices)]
@@ -120,14 +127,12 @@ def _scoring(facts: Facts) -> Iterator[str]:
     if facts["actions_barred"]:
         pairs = _count(facts["actions_barred"], "pair")
         yield f"The optimum avoids {pairs} that could loop for ever."
-    for name in facts["copies_of_recommended"]:
-        yield f"{shown(name)} is policy.csv again; if this log chose it, its score is too high."
 
 
 def _start(facts: Facts) -> str:
-    examples, count = facts["start_examples"][:3], facts["start_states"]
+    examples, count = facts["examples"][:3], facts["count"]
     more = f" and {count - len(examples):,} more" if count > len(examples) else ""
-    return f"{listed(examples)}{more}: {START_RULES[facts['start_rule']]}."
+    return f"{listed(examples)}{more}: {START_RULES[facts['rule']]}."
 
 
 def _coverage(facts: Facts) -> Iterator[str]:
