@@ -40,6 +40,7 @@ RUN = (
     "{PYTHON} {params.job} --results={RESULTS:q} --log {log:q}"
     " --input {input:q} --output {output:q}"
 )
+RUN_SHARD = RUN + " --shard {wildcards.shard} {wildcards.shards}"
 others = {each.name for each in workflow.rules}  # of a workflow that uses this one as a module
 
 

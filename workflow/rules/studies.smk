@@ -19,7 +19,7 @@ rule study_shard:
     params:
         job=study_job,
     shell:
-        RUN + " --shard {wildcards.shard} {wildcards.shards}"
+        RUN_SHARD
 
 
 rule study_data:

@@ -7,13 +7,13 @@ from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
-from typing import Any, TextIO
 
 from threadpoolctl import threadpool_limits
 
 from dmfp.errors import ConvergenceError, InputError
 from dmfp.io.atomic import write_whole
 from dmfp.workflow.records import record_of
+from dmfp.workflow.streams import steady_streams
 
 
 def run_job(work: Callable[[ModuleType, argparse.Namespace], None]) -> None:
@@ -21,7 +21,7 @@ def run_job(work: Callable[[ModuleType, argparse.Namespace], None]) -> None:
     if job.log:
         log = job.log.open("w", encoding="utf-8", errors="backslashreplace", buffering=1)
         print(f"{job.module}, code {job.code}, settings {job.settings}", file=log)
-        sys.stdout, sys.stderr = _Tee(sys.stdout, log), _Tee(sys.stderr, log)
+        steady_streams(log)
     module = import_module(job.module)
     gc.freeze()  # spares the collector, and the exit, a walk over all that was imported
     record = record_of(job.output[0], job.results) if job.results else None
@@ -51,17 +51,3 @@ def _parser() -> argparse.ArgumentParser:
     add("--input", type=Path, nargs="*", default=[])
     add("--output", type=Path, nargs="+", required=True)
     return parser
-
-
-class _Tee:
-    """A stream that also writes to a log, so that warnings and errors are both seen and kept."""
-
-    def __init__(self, stream: TextIO, log: TextIO) -> None:
-        self.stream, self.log = stream, log
-
-    def write(self, text: str) -> int:
-        self.log.write(text)
-        return self.stream.write(text)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.stream, name)

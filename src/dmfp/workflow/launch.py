@@ -9,6 +9,7 @@ from typing import NoReturn
 
 from dmfp.errors import InputError
 from dmfp.paths import SHIPPED, located, workflow_root
+from dmfp.workflow.streams import steady_streams
 
 SNAKEFILE = str(workflow_root() / "Snakefile")
 
@@ -30,7 +31,7 @@ def snakemake_command(arguments: Sequence[str]) -> list[str]:
     """Naming the profile keeps Snakemake from taking any folder called `default` for one."""
     profile = str(workflow_root() / "profiles" / "default")
     ours = ["--snakefile", SNAKEFILE, "--workflow-profile", profile]
-    return [sys.executable, "-P", "-m", "snakemake", *ours, *_located(arguments)]
+    return [sys.executable, "-P", "-m", "dmfp.workflow.launch", *ours, *_located(arguments)]
 
 
 def _located(arguments: Sequence[str]) -> list[str]:
@@ -62,3 +63,10 @@ def _configfile(source: str) -> str:
 def _profile(source: str) -> str:
     shipped = workflow_root() / "profiles" / source.removeprefix(SHIPPED)
     return str(shipped) if source.startswith(SHIPPED) else source
+
+
+if __name__ == "__main__":
+    steady_streams()
+    from snakemake.cli import main
+
+    main()
