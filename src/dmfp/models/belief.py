@@ -1,19 +1,21 @@
 """A posterior over MDPs: independent Dirichlet rows and mean rewards (assumptions 1, 2 and 4)."""
 
+import os
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from dmfp.arrays import Floats, as_floats, broadcast, require_nonnegative
+from dmfp.arrays import Floats, as_count, as_floats, broadcast, require_nonnegative
 from dmfp.errors import DataWarning, InputError
-from dmfp.models.alignment import model_arguments
+from dmfp.models.alignment import aligned, model_arguments
 from dmfp.models.laws import RewardLaw
 from dmfp.models.mdp import MDP, checked_rewards, checked_weights
 from dmfp.models.outcomes import Outcomes
@@ -197,6 +199,133 @@ class Belief:
             warnings.warn(note, DataWarning, stacklevel=2)
         return belief
 
+    @staticmethod
+    def load(path: str | os.PathLike[str]) -> "Belief":
+        """Read a belief that `save` or the workflow wrote.
+
+        Parameters
+        ----------
+        path : path
+            A NetCDF file, such as ``results/paper/belief.nc``.
+
+        Returns
+        -------
+        Belief
+            It gives the same results as the one that was saved.
+
+        Examples
+        --------
+        >>> import dmfp, pathlib, tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     path = pathlib.Path(folder, "belief.nc")
+        ...     dmfp.Belief.from_arrays(1.0, [[0.0, 1.0]], 0.5).save(path)
+        ...     dmfp.Belief.load(path).reward_mean.tolist()
+        [[0.0, 1.0]]
+        """
+        from dmfp.io.netcdf import read_dataset
+        from dmfp.logs.stored_belief import stored_belief
+
+        file = Path(path).expanduser()
+        try:
+            dataset = read_dataset(file)
+        except OSError:
+            fault = "cannot be read as NetCDF" if file.exists() else "does not exist"
+            raise InputError(f"{path} {fault}; write a belief with belief.save(path)") from None
+        return stored_belief(dataset, path)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the belief to a NetCDF file, for `Belief.load` or a config's ``kind: file``.
+
+        Parameters
+        ----------
+        path : path
+            The file, which is replaced whole or not at all. That of a log's belief holds the rows.
+
+        Examples
+        --------
+        >>> import dmfp, tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     dmfp.Belief.from_arrays(1.0, [[0.0, 1.0]], 0.5).save(f"{folder}/belief.nc")
+        """
+        from dmfp.io.belief_file import belief_dataset
+        from dmfp.io.netcdf import write_dataset
+
+        write_dataset(belief_dataset(self), Path(path).expanduser())
+
+    def update(
+        self, rows: "Source", *, reward_noise: ArrayLike | None = None, **reading: Any
+    ) -> "Belief":
+        """Return the belief after further transitions. This one stays as it is.
+
+        A log's belief becomes that of the joined log. Otherwise each row adds 1 to its Dirichlet
+        parameter, and the mean rewards follow Bayes' rule for Gaussian noise. With another
+        `reward_law`, their mean and sd are exact for this update, and the shape is kept.
+
+        Parameters
+        ----------
+        rows : path, DataFrame, Arrow table or dict of arrays
+            A log, as `from_log` takes it. Only a log's belief can gain states or actions.
+        reward_noise : float or array [state, action], optional
+            The sd of an observed reward about its mean. By default it is estimated from the rows.
+            A log's belief always estimates it.
+        **reading
+            Arguments of `from_log` that say how to read the rows, such as `columns`.
+
+        Returns
+        -------
+        Belief
+
+        Examples
+        --------
+        >>> import dmfp
+        >>> belief = dmfp.Belief.from_arrays(1.0, [[0.0], [0.0]], 1.0)
+        >>> rows = {"state": [0], "action": [0], "reward": [3.0], "next_state": [1]}
+        >>> belief.update(rows, reward_noise=1.0).reward_mean.tolist()
+        [[1.5], [0.0]]
+        """
+        from dmfp.logs.observations import observations
+        from dmfp.logs.reading.reader import read_log
+        from dmfp.models.updating import updated
+
+        noise = None
+        if reward_noise is not None:
+            noise = as_floats("reward_noise", reward_noise)
+            if noise.ndim:
+                noise = aligned("reward_noise", reward_noise, self.space, ("state", "action"))
+            require_nonnegative("reward_noise", noise)
+            noise = np.broadcast_to(noise, self.space.shape).ravel()
+        log = read_log(rows, **reading)
+        for note in log.reading.notes:
+            warnings.warn(note, DataWarning, stacklevel=2)
+        return updated(self, observations(log, self), noise)
+
+    def sample(self, seed: int = 0) -> MDP:
+        """Draw one MDP from the belief.
+
+        Parameters
+        ----------
+        seed : int
+            The same seed gives the same MDP.
+
+        Returns
+        -------
+        MDP
+            With the belief's labels, drawn transitions, and each pair's drawn mean reward.
+
+        Examples
+        --------
+        >>> import dmfp
+        >>> belief = dmfp.Belief.from_arrays(1.0, [[0.0, 1.0], [2.0, 3.0]], 0.0)
+        >>> dmfp.solve(belief.sample(seed=7), discount=0).v.values.tolist()
+        [1.0, 3.0]
+        """
+        from dmfp.sampling.draws import Sampler
+        from dmfp.sampling.variates import generator
+
+        drawn = Sampler(self).draw(generator(as_count("seed", seed)), 1)
+        rewards = np.ascontiguousarray(drawn.rewards(self.reward_sd)[0])
+        return MDP(self.space, drawn.transitions.in_double_precision(), rewards)
+
     @cached_property
     def concentration(self) -> Floats:
         """α₀, the sum of each pair's Dirichlet parameters."""
@@ -235,7 +364,25 @@ class Belief:
         return self.reward_sd**2 + self.return_cumulant(values, discount)
 
     def __repr__(self) -> str:
-        return "Belief({} states, {} actions)".format(*self.space.shape)
+        size = "{:,} states, {:,} actions".format(*self.space.shape)
+        if self.space.terminal.any():
+            size += f", {self.space.terminal.sum():,} terminal"
+        return f"Belief({'; '.join([size, *self._contents()])})"
+
+    def _contents(self) -> list[str]:
+        """What the belief holds, in a few words for each part."""
+
+        def span(values: Floats) -> str:
+            live = values[self.space.live] if self.space.live.any() else values
+            return " to ".join(dict.fromkeys(f"{end:.3g}" for end in (live.min(), live.max())))
+
+        counts = f"counts of {self.counts.weight.sum():,.6g} on {len(self.counts):,} outcomes"
+        law = "Gaussian" if self.reward_law.gaussian else self.reward_law.distribution.dist.name
+        return [
+            *[f"alpha {span(self.prior)} on every next state"] * bool(self.prior.any()),
+            *[counts] * bool(len(self.counts)),
+            f"mean rewards {span(self.mean_mdp.rewards)}, {law} with sd {span(self.reward_sd)}",
+        ]
 
 
 def dirichlet_cumulant(moment: Floats | float, concentration: Floats, order: int = 2) -> Floats:
