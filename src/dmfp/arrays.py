@@ -13,7 +13,8 @@ Floats = NDArray[Any]
 Integers = NDArray[Any]
 Booleans = Any
 
-MANY_ACTIONS = 48
+MANY_ACTIONS = 48  # from here on, reducing along a contiguous action axis is the faster way
+MAX_REWARD = 1e60  # the fourth moments of sampled values must stay finite
 
 
 def as_floats(name: str, values: ArrayLike) -> Floats:
@@ -46,6 +47,14 @@ def require(name: str, values: NDArray[Any], valid: Booleans, rule: str) -> None
 def require_nonnegative(name: str, values: Floats) -> None:
     if values.size and not (values.min() >= 0 and values.max() < np.inf):
         require(name, values, np.isfinite(values) & (values >= 0), "finite and not negative")
+
+
+def require_reward_sized(name: str, values: Floats) -> None:
+    """Refuse rewards that are not finite, or so large that sums of them could overflow."""
+    if values.size and not -MAX_REWARD <= values.min() <= values.max() <= MAX_REWARD:
+        require(name, values, np.isfinite(values), "finite")
+        rule = f"at most {MAX_REWARD:g} in size; state the rewards in a larger unit"
+        require(name, values, np.abs(values) <= MAX_REWARD, rule)
 
 
 def as_count(name: str, value: object, least: int = 0) -> int:

@@ -23,4 +23,7 @@ PolicySource = BeliefPolicy | str | os.PathLike[str]
 # A state, a list of states, {state: weight}, or weights [state].
 StartLike = Hashable | Sequence[Hashable] | Mapping[Hashable, float] | ArrayLike | Labelled
 
+# One number for all states, numbers [state], or {state: number}.
+ByState = float | Mapping[Hashable, float] | ArrayLike | Labelled
+
 Discount = float | Literal["average"]

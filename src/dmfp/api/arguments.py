@@ -1,23 +1,33 @@
 """Checks of the arguments that the public functions share."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
+import xarray as xr
 
-from dmfp.arrays import Floats, as_count, as_number, require_nonnegative
+from dmfp.api.aliases import BeliefPolicy, ByState, StartLike
+from dmfp.api.policies import checked_policy, checked_schedule, has_steps
+from dmfp.arrays import (
+    Floats,
+    as_count,
+    as_floats,
+    as_number,
+    require_nonnegative,
+    require_reward_sized,
+)
 from dmfp.errors import InputError
 from dmfp.logs.belief import LogBelief, logged_policy
 from dmfp.models.alignment import LABELLED, aligned, positions
 from dmfp.models.belief import Belief
 from dmfp.models.mdp import MDP
-from dmfp.models.space import ROW_SUM_SLACK, Space
-from dmfp.models.transitions import reciprocal
+from dmfp.models.space import Space
 from dmfp.solvers.objective import Objective
 
 
 def require_kind(model: object, kind: type, function: str) -> None:
+    """Refuse a `model` that is not of the `kind` that the named `function` takes."""
     if not isinstance(model, kind):
         raise InputError(
             f"{function} takes a dmfp.{kind.__name__}, not {type(model).__name__}; "
@@ -37,91 +47,94 @@ def checked_sampling(
 
 
 def checked_objective(
-    model: MDP | Belief, discount: object, horizon: object, policy: Any, temperature: object
+    model: MDP | Belief,
+    discount: object,
+    horizon: object,
+    policy: BeliefPolicy | None,
+    temperature: object,
 ) -> Objective:
-    counts = None
+    """What a caller asks for, checked against the model."""
+    if is_average(discount):
+        raise InputError('discount="average" is for solve and posterior; here, give a number')
+    steps = None if horizon is None else as_count("horizon", horizon)
+    objective = Objective(
+        as_number("discount", discount, most=1),
+        steps,
+        temperature=as_number("temperature", temperature),
+    )
+    if policy is None:
+        return objective
     if isinstance(policy, str):
         if policy != "logged":
             raise InputError(f'policy is {policy!r}; the only named policy is "logged"')
         if not isinstance(model, LogBelief):
             raise InputError('policy="logged" needs a belief from Belief.from_log')
         policy, counts = logged_policy(model)
-    return Objective(
-        as_number("discount", discount, most=1),
-        None if horizon is None else as_count("horizon", horizon),
-        None if policy is None else checked_policy(policy, model),
-        as_number("temperature", temperature),
-        counts,
-    )
+        objective = replace(objective, policy_counts=counts)
+    if not has_steps(policy, model.space, steps):
+        return replace(objective, policy=checked_policy(policy, model))
+    schedule = checked_schedule(policy, model, steps)
+    varying = schedule if schedule.varying_steps > 1 else None
+    return replace(objective, policy=schedule.rule(0), schedule=varying)
 
 
-def checked_policy(policy: Any, model: MDP | Belief, name: str = "policy") -> Floats:
-    """Probabilities [state, action]. NaN counts as 0. States with no future may be left out."""
-    space = model.space
-    if isinstance(policy, Mapping):
-        policy = _choices(name, policy, space)
-    probabilities = aligned(name, policy, space, ("state", "action"))
-    probabilities[np.isnan(probabilities) | space.terminal[:, None]] = 0
-    require_nonnegative(name, probabilities)
-    barred = (probabilities > 0) & ~space.available
-    if barred.any():
-        raise InputError(f"{name} takes an unavailable action: {space.name_pair(barred)}")
-    unstated = ~space.terminal & ~probabilities.any(axis=-1)
-    if unstated.any():  # where every action ends and pays nothing, the first is as good as any
-        mdp = model if isinstance(model, MDP) else model.mean_mdp
-        onward = mdp.transitions.expect(1.0 * ~space.terminal[None])[0]
-        spent = np.flatnonzero(unstated & ~(onward.any(axis=-1) | mdp.rewards.any(axis=-1)))
-        probabilities[spent, space.available[spent].argmax(axis=-1)] = 1
-    totals = probabilities.sum(axis=-1)
-    wrong = ~space.terminal & (np.abs(totals - 1) > ROW_SUM_SLACK)
-    if wrong.any():
+def is_average(discount: object) -> bool:
+    """Whether the long-run average reward is asked for, in place of a discounted sum."""
+    return isinstance(discount, str) and discount == "average"
+
+
+def checked_terminal_value(values: ByState, mdp: MDP, horizon: int | None) -> Floats:
+    """The payment [state] at the horizon. States that labelled `values` leave out get 0."""
+    if horizon is None:
+        raise InputError("terminal_value is paid at the horizon, so it needs a horizon")
+    space, ended = mdp.space, mdp.space.terminal & ~mdp.resting
+    if np.isscalar(values) or getattr(values, "ndim", None) == 0:
+        values = np.where(ended, 0, as_floats("terminal_value", values))
+    array = aligned("terminal_value", values, space, ("state",))
+    require_reward_sized("terminal_value", array)
+    if array[ended].any():
         raise InputError(
-            f"the probabilities of {name} must sum to 1 in {space.name_states(wrong)}, "
-            f"but the first sums to {totals[wrong][0]:.6g}"
+            f"terminal_value would never be paid in {space.name_states(ended & (array != 0))}, "
+            "where the episode is done before the horizon; make it 0 there"
         )
-    return probabilities * reciprocal(totals)[:, None]
+    return array
 
 
-def _choices(name: str, policy: Mapping[Any, Any], space: Space) -> pd.DataFrame:
-    """The probabilities of a mapping {state: action}."""
-    # As text, so that a list or a dict in an action's place is merely unknown.
-    chosen = positions([a if np.isscalar(a) else str(a) for a in policy.values()], space.actions)
-    if (chosen < 0).any():
-        state, action = list(policy.items())[chosen.argmin()]
-        raise InputError(
-            f"{name} maps state {state!r} to {action!r}, which is no action; "
-            f"the actions are such as {space.actions[:3].tolist()}"
-        )
-    states = pd.Index(list(policy), tupleize_cols=False)
-    return pd.DataFrame(chosen[:, None] == np.arange(space.shape[1]), states, space.actions)
+def start_weights(start: StartLike | None, space: Space) -> Floats:
+    """Weights [state] from a state, a list of states, a mapping to weights, or floats [state].
 
-
-def start_weights(start: Any, space: Space) -> Floats:
-    """Weights [state] from a state, a list of text labels, a mapping to weights, or floats.
-
-    None stands for every state that is not terminal.
+    None stands for every state that is not terminal. A tuple is one state if the model has it.
     """
     if start is None:
         return 1.0 * (~space.terminal | space.terminal.all())
-    if isinstance(start, str | int | np.integer):
-        start = {start: 1.0}
-    elif np.iterable(start) and not isinstance(start, (Mapping, *LABELLED)):
-        start = list(start)
-        whole = all(isinstance(n, int | np.integer) and not isinstance(n, bool) for n in start)
-        if all(isinstance(each, str) for each in start):
-            start = dict.fromkeys(start, 1.0)
-        elif whole and (positions(start, space.states) >= 0).all():
+    given: Any = start
+    if isinstance(given, xr.DataArray | np.ndarray) and not given.ndim:
+        given = given.item()
+    if np.isscalar(given) or (isinstance(given, tuple) and _is_one_state(given, space)):
+        given = {given: 1.0}
+    elif np.iterable(given) and not isinstance(given, (Mapping, *LABELLED)):
+        given = list(given)
+        whole = all(isinstance(n, int | np.integer) and not isinstance(n, bool) for n in given)
+        if all(isinstance(each, str | tuple) for each in given):
+            given = dict.fromkeys(given, 1.0)
+        elif whole and (positions(given, space.states) >= 0).all():
             raise InputError(
                 "start holds whole numbers, which could be states or weights; write states as "
-                f"a mapping to weights, such as {{{start[0]}: 1}}, and weights as floats"
+                f"a mapping to weights, such as {{{given[0]}: 1}}, and weights as floats"
             )
-    if isinstance(start, Mapping):
-        start = pd.Series(list(start.values()), pd.Index(list(start), tupleize_cols=False))
-    weights = aligned("start", start, space, ("state",))
+    weights = aligned("start", given, space, ("state",))
     require_nonnegative("start", weights)
     if not weights.any():
         raise InputError("start gives no weight to any state")
     return weights
+
+
+def _is_one_state(label: tuple[Any, ...], space: Space) -> bool:
+    """Whether a tuple names a state, or is meant to: the model's states are tuples, of numbers."""
+    if positions([label], space.states)[0] >= 0:
+        return True
+    numbers = not any(isinstance(part, str | tuple) for part in label)
+    return numbers and str(space.states[0]).startswith("(")
 
 
 def described(objective: Objective, **others: Any) -> dict[str, Any]:

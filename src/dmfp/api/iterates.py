@@ -11,6 +11,7 @@ from dmfp.api.own_method import OwnMethod
 from dmfp.api.posterior import DEFAULT_DRAWS
 from dmfp.api.results import labelled, sampled_arrays
 from dmfp.arrays import Floats, as_count, require
+from dmfp.errors import InputError
 from dmfp.models.alignment import aligned
 from dmfp.models.belief import Belief
 from dmfp.sampling.iterates import iterate_experiment
@@ -41,6 +42,11 @@ def iterates(
     require_kind(belief, Belief, "iterates")
     iterations = as_count("iterations", iterations, least=1)
     objective = checked_objective(belief, discount, iterations, policy, temperature)
+    if objective.schedule is not None:
+        raise InputError(
+            "iterates takes one rule for all steps, such as policy.sel(step=0); for a policy that "
+            "changes with the step, use posterior with a horizon"
+        )
     approximation = checked_method(method, objective, options, iterates=True)
     space = belief.space
     settings = described(objective, initial=None) | method_settings(method, options)

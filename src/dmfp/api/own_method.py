@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from dmfp.api.step_policy import step_policy
 from dmfp.arrays import Floats, require
 from dmfp.errors import InputError
 from dmfp.models.alignment import aligned
@@ -33,11 +34,13 @@ def own_moments(
     function: OwnMethod, belief: Belief, objective: Objective, /, **options: Any
 ) -> ValueMoments:
     """Call the function with the settings that are not at their defaults, and check its result."""
-    asked = {
+    asked: dict[str, Any] = {
         "horizon": objective.horizon,
         "temperature": objective.temperature or None,
         "policy": objective.policy if objective.policy_counts is None else "logged",
     }
+    if objective.schedule is not None:
+        asked["policy"] = step_policy(objective.schedule, belief.space)
     unwanted = {*SAMPLING} - sampling_arguments(function)
     settings = {key: value for key, value in asked.items() if value is not None}
     settings |= {key: value for key, value in options.items() if key not in unwanted}

@@ -32,18 +32,29 @@ def positions(given: Iterable[Any], known: NDArray[Any]) -> Integers:
     return places
 
 
+def label_index(labels: Iterable[Any]) -> pd.Index:
+    """An index in which a tuple is one label, and a narrow float keeps its own digits."""
+    wide = [float(str(label)) if isinstance(label, np.floating) else label for label in labels]
+    return pd.Index(wide, tupleize_cols=False)
+
+
 def _places(labels: list[Any], known: NDArray[Any] | pd.Index) -> Integers:
-    return np.array(pd.Index(known).get_indexer(pd.Index(labels, tupleize_cols=False)))
+    return np.array(pd.Index(known).get_indexer(label_index(labels)))
 
 
 def aligned(name: str, values: Any, space: Space, dims: tuple[str, ...]) -> Floats:
-    """An array over `dims` in the model's order. Labels that `values` lacks get 0."""
+    """An array over `dims` in the model's order. Labels that `values` lacks get 0.
+
+    A dimension other than state and action may have any length.
+    """
     labels: dict[Hashable, Any] = {"state": space.states, "action": space.actions}
+    if isinstance(values, Mapping):
+        values = pd.Series(list(values.values()), label_index(values))
     if isinstance(values, LABELLED):
         array = _reordered(name, _over(name, values, dims), labels, partial=True)
     else:
         array = as_floats(name, values)
-    shape = tuple(len(labels[dim]) for dim in dims)
+    shape = tuple(len(labels[dim]) if dim in labels else len(array) for dim in dims)
     if array.shape != shape:
         raise InputError(
             f"{name} has shape {array.shape}; expected {shape}, by {' and '.join(dims)}"

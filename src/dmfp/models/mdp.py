@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from dmfp.arrays import Floats, as_floats, broadcast, require, require_nonnegative
+from dmfp.arrays import Booleans, Floats, as_floats, broadcast, require, require_nonnegative
 from dmfp.errors import InputError
 from dmfp.models.alignment import model_arguments
 from dmfp.models.outcomes import Outcomes, absorbing_states
@@ -123,6 +123,12 @@ class MDP:
         if self.listed is not None:
             return self.listed
         return Outcomes.from_dense(self.transitions.probabilities()[0]).paying(self.rewards)
+
+    @property
+    def resting(self) -> Booleans:
+        """The terminal states [state] in which the process waits, since no row there is `done`."""
+        ending = self.transitions.ending
+        return self.space.terminal if ending is None else self.space.terminal & ~ending.any(axis=-1)
 
     def __repr__(self) -> str:
         return "MDP({} states, {} actions)".format(*self.space.shape)

@@ -1,12 +1,13 @@
 """The Bellman map Q = r + β P reduce(Q), eq. 5 of the paper, on a batch of models."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from dmfp.arrays import Floats, as_action_major
+from dmfp.arrays import Floats, Integers, as_action_major
 from dmfp.errors import InputError
 from dmfp.models.mdp import MDP
 from dmfp.models.transitions import Transitions
@@ -18,7 +19,7 @@ SINGLE_EPSILON = float(np.finfo(np.float32).eps)
 
 @dataclass(frozen=True, eq=False)
 class Solution:
-    """Entries of `q` at unavailable pairs mean nothing."""
+    """The values of a batch of models. Entries of `q` at unavailable pairs mean nothing."""
 
     q: Floats  # [draw, state, action]
     v: Floats  # [draw, state]
@@ -28,10 +29,13 @@ class Solution:
 
 @dataclass(frozen=True, eq=False)
 class Bellman:
+    """The Bellman operator V → reduce(r + βPV) of a batch of models."""
+
     transitions: Transitions
     rewards: Floats  # [draw, state, action]
     discount: float
     reducer: Reducer
+    resting: Integers | None = None  # terminal states that keep a value until the horizon
 
     @classmethod
     def of(cls, mdp: MDP, discount: float, reducer: Reducer) -> "Bellman":
@@ -50,6 +54,14 @@ class Bellman:
         q += self.rewards
         return q
 
+    def step(self, values: Floats, steps_to_go: int) -> tuple[Floats, Floats]:
+        """Q and V with that many steps to go, from the `values` with one fewer."""
+        q = self.backup(values)
+        updated = self.reducer.at(steps_to_go).values(q)
+        if self.resting is not None:
+            updated[:, self.resting] = self.discount * values[:, self.resting]
+        return q, updated
+
     def swept(self, values: Floats, sweeps: int) -> Floats:
         """V after that many sweeps of value iteration."""
         for _ in range(sweeps):
@@ -67,8 +79,7 @@ class Bellman:
         return 2 * EPSILON * max(highest, -lowest) + SINGLE_EPSILON * spread
 
     def in_double_precision(self) -> "Bellman":
-        transitions = self.transitions.in_double_precision()
-        return Bellman(transitions, self.rewards, self.discount, self.reducer)
+        return replace(self, transitions=self.transitions.in_double_precision())
 
 
 def geometric_sum(discount: float, terms: int) -> float:
@@ -78,6 +89,48 @@ def geometric_sum(discount: float, terms: int) -> float:
     return float(-discount * np.expm1(terms * np.log(discount)) / (1 - discount))
 
 
+class Sweep(NamedTuple):
+    """One Bellman iterate, and how V changed to reach it: by `drift`, give or take `slack`."""
+
+    steps_to_go: int
+    solution: Solution
+    drift: Floats  # [draw, 1]
+    slack: float
+
+    def extrapolated(self, steps_to_go: int, discount: float) -> Solution:
+        """A later iterate in closed form, as each later change is β times the one before."""
+        q, v, error = self.solution.q, self.solution.v, self.solution.error
+        weight = geometric_sum(discount, steps_to_go - self.steps_to_go)
+        shift = weight * self.drift
+        return Solution(q + shift[..., None], v + shift, error + weight * self.slack)
+
+
+def sweeps(
+    bellman: Bellman, horizon: int, initial: Floats | float = 0.0, tolerance: float = 0.0
+) -> Iterator[Sweep]:
+    """Backward induction from V⁰ = `initial`, for 1, 2, … `horizon` steps to go.
+
+    It stops early once the rest can be extrapolated to within `tolerance`, or to rounding.
+    """
+    values = np.zeros(bellman.rewards.shape[:-1]) + initial
+    reach = 1 + geometric_sum(bellman.discount, horizon - 1)
+    error = 0.0
+    for step in range(1, horizon + 1):
+        if (
+            bellman.transitions.single_precision
+            and bellman.rounding(values) * reach > tolerance / 2
+        ):
+            bellman = bellman.in_double_precision()
+        rounding, previous = bellman.rounding(values), values
+        q, values = bellman.step(previous, step)
+        error = bellman.discount * error + rounding
+        drift, wobble = constant_part(values - previous, bellman.conserving)
+        yield Sweep(step, Solution(q, values, error), drift, wobble + rounding)
+        settled = wobble * reach <= max(tolerance / 2, rounding * reach)
+        if settled and step >= bellman.reducer.varying_steps:
+            return
+
+
 def iterate(
     bellman: Bellman, steps: range, initial: Floats | float = 0.0, tolerance: float = 0.0
 ) -> Iterator[Solution]:
@@ -85,28 +138,11 @@ def iterate(
 
     Once the change in V is constant to within `tolerance`, later iterates follow in closed form.
     """
-    values = np.zeros(bellman.rewards.shape[:-1]) + initial
-    reach = 1 + geometric_sum(bellman.discount, steps[-1] - 1)
-    error = 0.0
-    for step in range(1, steps[-1] + 1):
-        if (
-            bellman.transitions.single_precision
-            and bellman.rounding(values) * reach > tolerance / 2
-        ):
-            bellman = bellman.in_double_precision()
-        rounding = bellman.rounding(values)
-        q = bellman.backup(values)
-        previous, values = values, bellman.reducer.values(q)
-        error = bellman.discount * error + rounding
-        if step in steps:
-            yield Solution(q, values, error)
-        drift, wobble = constant_part(values - previous, bellman.conserving)
-        if wobble * reach <= max(tolerance / 2, rounding * reach):
-            break
-    for later in steps[max(0, (step - steps.start) // steps.step + 1) :]:
-        gain = geometric_sum(bellman.discount, later - step)
-        shift = gain * drift
-        yield Solution(q + shift[..., None], values + shift, error + gain * (wobble + rounding))
+    for sweep in sweeps(bellman, steps[-1], initial, tolerance):
+        if sweep.steps_to_go in steps:
+            yield sweep.solution
+    for later in steps[max(0, (sweep.steps_to_go - steps.start) // steps.step + 1) :]:
+        yield sweep.extrapolated(later, bellman.discount)
 
 
 def stacked(solutions: Iterable[Solution]) -> dict[str, Floats]:

@@ -5,7 +5,7 @@ The error bound is the Bellman residual times the longest expected episode of th
 
 import numpy as np
 
-from dmfp.arrays import Floats
+from dmfp.arrays import Booleans, Floats
 from dmfp.errors import NeverEndsError
 from dmfp.models.transitions import Chain
 from dmfp.solvers.accuracy import Accuracy
@@ -14,17 +14,17 @@ from dmfp.solvers.graph import Graph
 from dmfp.solvers.linear import ChainSolver
 from dmfp.solvers.reducers import Fixed, Greedy
 
-LONGEST_EPISODE = 1e11  # steps; beyond it, rounding leaves few digits
+MAX_EPISODE_STEPS = 1e11  # steps; beyond it, rounding leaves few digits
 # Gains up to these shares of the values may be rounding, and must not lure a policy into a cycle.
 DOUBTFUL_GAINS = (3e-13, 1e-10, 1e-8)
-# Each step costs this share of the values, or rounding would pay a policy for dawdling.
+# Each step costs this share of the values, or rounding would pay a policy for putting off the end.
 TOLL = 16 * EPSILON
 
 
 def episodic_fixed_point(
     bellman: Bellman, graph: Graph, policy: Floats, guess: Floats | float, accuracy: Accuracy
 ) -> Solution:
-    """Improve on `policy`, which must end."""
+    """Solve V = reduce(r + PV) by policy iteration from `policy`, which must end."""
     bellman = bellman.in_double_precision()
     draws, states, _ = bellman.rewards.shape
     fixed = isinstance(bellman.reducer, Fixed)
@@ -43,6 +43,8 @@ def episodic_fixed_point(
         residual = max(target / reach / 4, 4 * EPSILON * scale)
         toll = may_cycle * TOLL * scale * ~bellman.reducer.space.terminal
         values = values + linear.solve(chain, change - toll, residual)
+        # A policy that earns nothing is worth exactly 0, which no relative accuracy would reach.
+        values[_earns_nothing(bellman, policy)] = 0
         q = bellman.backup(values)
         updated = bellman.reducer.values(q)
         scale = float(np.abs(updated).max())
@@ -68,11 +70,20 @@ def episodic_fixed_point(
                 reach = _longest_episode(chain, linear, values.shape)
 
 
+def _earns_nothing(bellman: Bellman, policy: Floats) -> Booleans:
+    """The draws [draw] in which the policy's expected reward is 0 in every state."""
+    if isinstance(bellman.reducer, Greedy):
+        return ~(policy * bellman.rewards).any(axis=(1, 2))
+    if isinstance(bellman.reducer, Fixed):
+        return ~bellman.reducer.values(bellman.rewards).any(axis=-1)
+    return np.zeros(len(policy), bool)  # a smooth maximum earns from the spread of Q
+
+
 def _longest_episode(chain: Chain, linear: ChainSolver, shape: tuple[int, ...]) -> float:
     """An upper bound on the expected number of steps, from any state."""
     steps = linear.solve(chain, np.ones(shape), 0.1)
     least_fall = float((steps - chain.expect(steps)).min())
-    if not (least_fall > 0 and 0 < steps.min() <= steps.max() < LONGEST_EPISODE):
+    if not (least_fall > 0 and 0 < steps.min() <= steps.max() < MAX_EPISODE_STEPS):
         raise NeverEndsError(
             "episodes last too long to sum with a discount of 1, and the values may be infinite; "
             "use a discount below 1, or a horizon"
@@ -82,7 +93,7 @@ def _longest_episode(chain: Chain, linear: ChainSolver, shape: tuple[int, ...]) 
 
 def _still_ending(graph: Graph, policy: Floats, better: Floats, gain: Floats) -> Floats:
     """Take the `better` actions that gain. If that never ends, a cycle pays for ever."""
-    # Slight gains wait their turn: they often come from policies that dawdle for 1e15 steps.
+    # Slight gains wait their turn: they often come from policies that go on for 1e15 steps.
     worthwhile = gain >= 1e-3 * gain.max(axis=-1, keepdims=True)
     for doubtful in DOUBTFUL_GAINS:
         candidate = np.where((worthwhile & (gain > doubtful))[..., None], better, policy)

@@ -1,7 +1,7 @@
 """Where a policy spends its time: the Chapman-Kolmogorov equation and its discounted sum."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, repeat
 
 import numpy as np
 
@@ -11,24 +11,34 @@ from dmfp.models.mdp import MDP
 from dmfp.models.transitions import Chain
 from dmfp.solvers.graph import Graph
 from dmfp.solvers.linear import ChainSolver
+from dmfp.solvers.schedule import Schedule
 
 RESIDUAL = 1e-12  # of the flow balance, as a share of the whole occupancy
 
 
-def distributions(mdp: MDP, policy: Floats, start: Floats) -> Iterator[Floats]:
-    """ρ₀, ρ₁, … where ρₜ₊₁(s') = Σ P(s'|s, a) π(a|s) ρₜ(s). Terminal states keep their mass."""
-    forward = _forward(mdp, policy)
-    while True:
-        yield start
+def distributions(mdp: MDP, policy: Floats | Schedule, start: Floats) -> Iterator[Floats]:
+    """ρ₀, ρ₁, … where ρₜ₊₁(s') = Σ P(s'|s, a) πₜ(a|s) ρₜ(s). Terminal states keep their mass.
+
+    They go on for ever, or for a schedule up to its horizon.
+    """
+    yield start
+    rules: Iterator[Floats] = (
+        map(policy.rule, range(policy.horizon)) if isinstance(policy, Schedule) else repeat(policy)
+    )
+    last = np.empty(0)
+    for rule in rules:
+        if rule is not last and not np.array_equal(rule, last):
+            forward, last = _forward(mdp, rule), rule
         start = forward.expect(start[None])[0] + start * mdp.space.terminal
+        yield start
 
 
 def occupancy(
-    mdp: MDP, policy: Floats, start: Floats, discount: float, horizon: int | None = None
+    mdp: MDP, policy: Floats | Schedule, start: Floats, discount: float, horizon: int | None = None
 ) -> Floats:
     """η = Σ βᵗ ρₜ [state], the discounted time spent before the end; 0 in terminal states."""
     running = ~mdp.space.terminal
-    if horizon is not None:
+    if horizon is not None or isinstance(policy, Schedule):
         path = enumerate(islice(distributions(mdp, policy, start), horizon))
         return running * sum((discount**time * mass for time, mass in path), np.zeros(len(start)))
     if discount == 1:

@@ -18,6 +18,8 @@ from dmfp.solvers import costs
 
 @dataclass(frozen=True, eq=False)
 class Reducer(ABC):
+    """A rule for acting: it turns action values Q into state values V, and into a policy."""
+
     space: Space
 
     # Rough nanoseconds for each entry of Q. A costly reducer gets Newton's method sooner.
@@ -35,6 +37,15 @@ class Reducer(ABC):
         policy = self._gradient(q)
         policy[..., self._terminal, :] = 0
         return policy
+
+    def at(self, steps_to_go: int) -> "Reducer":
+        """The reducer that applies with that many steps to go."""
+        return self
+
+    @property
+    def varying_steps(self) -> int:
+        """With this many steps to go or more, `at` gives the same reducer."""
+        return 1
 
     def slope(self, q: Floats, values: Floats) -> Floats | Booleans:
         """The gradient at Q and its V for Newton's method, in any form that `chain` takes."""

@@ -1,6 +1,6 @@
 """One entry to the solvers: a model's values, and those of models drawn around it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -16,21 +16,26 @@ from dmfp.solvers.episodic import episodic_fixed_point
 from dmfp.solvers.graph import Graph
 from dmfp.solvers.objective import Objective
 from dmfp.solvers.reducers import Fixed, Reducer
+from dmfp.solvers.schedule import GivenSchedule, OptimalSchedule, Schedule, Scheduled
 
 
 @dataclass(frozen=True, eq=False)
 class Solver:
+    """The values and policy of one MDP, each computed when first asked for."""
+
     mdp: MDP
     reducer: Reducer
     discount: float
     horizon: int | None = None
     tolerance: float | None = None  # absolute and strict; None for near the limit of rounding
     guess: Floats | float = 0.0  # V [state] to start from
+    terminal_value: Floats | None = None  # V [state] at the horizon
 
     @classmethod
     def of(cls, mdp: MDP, objective: Objective, tolerance: float | None = None) -> "Solver":
         reducer = objective.reducer(mdp.space)
-        return cls(mdp, reducer, objective.discount, objective.horizon, tolerance)
+        discount, horizon, final = objective.discount, objective.horizon, objective.terminal_value
+        return cls(mdp, reducer, discount, horizon, tolerance, terminal_value=final)
 
     @cached_property
     def graph(self) -> Graph:
@@ -39,6 +44,8 @@ class Solver:
     @cached_property
     def solution(self) -> Solution:
         """The values of the model itself, as a batch of one."""
+        if self._optimal_schedule is not None:
+            return self._optimal_schedule.solution
         start = None
         if self._episodic and isinstance(self.reducer, Fixed):
             self.graph.require_ending(self.reducer.probabilities, "the policy")
@@ -50,17 +57,36 @@ class Solver:
 
     @cached_property
     def policy(self) -> Floats:
-        """The policy [state, action] of `solution`; 0 in terminal states. With β = 1, it ends."""
+        """The policy [state, action] of `solution`; 0 in terminal states.
+
+        With β = 1 it ends. With a horizon it is the rule of the first step only: see `schedule`.
+        """
         policy = self.solution.policy
         return self.reducer.policy(self.solution.q[0]) if policy is None else np.array(policy[0])
+
+    @cached_property
+    def schedule(self) -> Schedule:
+        """The rule of every step up to the horizon, which together earn `solution`."""
+        if isinstance(self.reducer, Scheduled):
+            return self.reducer.schedule
+        return self._optimal_schedule or GivenSchedule(self.policy[None], self.horizon or 0)
+
+    @cached_property
+    def _optimal_schedule(self) -> OptimalSchedule | None:
+        if not self.horizon or isinstance(self.reducer, Fixed):
+            return None
+        return OptimalSchedule(self.bellman, self.horizon, self._final, self.tolerance or 0.0)
+
+    @property
+    def _final(self) -> Floats | float:
+        return 0.0 if self.terminal_value is None else self.terminal_value
 
     def solve_nearby(self, bellman: Bellman, tolerance: float) -> Solution:
         """Solve models whose possible transitions are this model's, starting from its solution."""
         start = self.policy if self._episodic else None
         guess = self.solution.v
-        if (
-            self.discount < 1 and self.horizon is None
-        ):  # a first sweep with this model's rows is free
+        if self.discount < 1 and self.horizon is None:
+            # A first sweep with this model's rows is free.
             guess = bellman.reducer.values(bellman.rewards + self._future)
         return self._run(bellman, guess, start, Accuracy(tolerance))
 
@@ -70,7 +96,10 @@ class Solver:
 
     @cached_property
     def bellman(self) -> Bellman:
-        return Bellman.of(self.mdp, self.discount, self.reducer)
+        bellman = Bellman.of(self.mdp, self.discount, self.reducer)
+        if self.terminal_value is None:
+            return bellman
+        return replace(bellman, resting=np.flatnonzero(self.mdp.resting))
 
     @property
     def _episodic(self) -> bool:
@@ -87,10 +116,11 @@ class Solver:
     ) -> Solution:
         once = bellman.transitions is self.mdp.transitions
         if self.horizon == 0:
-            return Solution(np.zeros(bellman.rewards.shape), np.zeros(bellman.rewards.shape[:2]), 0)
+            q = np.zeros(bellman.rewards.shape) + np.asarray(self._final)[..., None]
+            return Solution(q, q[..., 0].copy(), 0)
         if self.horizon is not None:
             steps = range(self.horizon, self.horizon + 1)
-            return next(iterate(bellman, steps, tolerance=accuracy.tolerance))
+            return next(iterate(bellman, steps, self._final, accuracy.tolerance))
         if self.discount < 1:
             # For a model solved only once, the check for cycles would cost more than it saves.
             min_sweeps = ACYCLIC_SWEEPS if not once and self._acyclic else 2
