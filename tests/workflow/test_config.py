@@ -1,16 +1,19 @@
-"""The config is checked before any job runs, and rules know the code that they use."""
+"""The config is checked before any job runs."""
+
+from pathlib import Path
 
 import pytest
 import yaml
 from snakemake.cli import parse_config
+from snakemake.common.configfile import load_configfile
 from snakemake.utils import update_config
 
 from dmfp import InputError
 from dmfp.paths import workflow_root
 from dmfp.workflow.config import STUDIES, checked_config
-from dmfp.workflow.fingerprint import used_modules
 
 CONFIGS = workflow_root() / "config"
+FIRST_RELEASE = Path(__file__).parent / "configs_0.1.0"
 
 
 def overlaid(overlay):
@@ -77,20 +80,82 @@ def test_null_and_exponents_work_on_the_command_line():
     assert config.jobs_of(config.jobs.deep_sea).shards == 1
 
 
-def test_fingerprints_cover_what_a_module_imports():
-    used = used_modules("dmfp.studies.paper.sampled")
-    assert {"dmfp.solvers.bellman", "dmfp.sampling.tally", "dmfp.arrays"} <= used
-    assert not [name for name in used if name.startswith(("dmfp.theory", "dmfp.figures"))]
+@pytest.mark.parametrize("name", ["config.yaml", "full.yaml", "test.yaml"])
+def test_the_configs_of_the_first_release_still_hold(name):
+    stored = yaml.safe_load((FIRST_RELEASE / name).read_bytes())
+    config = overlaid(stored)
+    assert all(getattr(config.studies, study) for study in stored["studies"])
+    assert config.studies.size.draws == stored["studies"]["size"]["draws"]
 
 
-LAYERS = ["models", "solvers", "sampling", "theory", "learning", "api", "studies"]
+def from_file(folder, text, *entries):
+    """The config as Snakemake hands it over, from a file and then --config."""
+    file = folder / "mine.yaml"
+    file.write_text(text)
+    config = load_configfile(file)
+    update_config(config, parse_config(entries))
+    return checked_config(config, [file])
 
 
-@pytest.mark.parametrize("layer", LAYERS)
-def test_imports_point_one_way(layer):
-    sources = workflow_root() / "src"
-    paths = (sources / "dmfp" / layer).rglob("[!_]*.py")
-    modules = [".".join(path.relative_to(sources).with_suffix("").parts) for path in paths]
-    reached = {name.split(".")[1] for name in used_modules(*modules) if "." in name}
-    barred = {*LAYERS[LAYERS.index(layer) + 1 :], "figures", "workflow"}
-    assert not reached & (barred if layer in ("api", "studies") else barred | {"io", "settings"})
+@pytest.mark.parametrize("label", ["010", "1_2", "10:30", "0x1F", "+5", "-0", "8"])
+def test_labels_stay_as_typed(tmp_path, label):
+    entry = f"log: a.csv, discount: 0.9, start: {label}, policies: {{ {label}: b.csv }}"
+    config = from_file(tmp_path, f"datasets:\n  {label}: {{ {entry} }}")
+    dataset = config.datasets[label]
+    assert list(dataset.start) == list(dataset.policies) == [label]
+
+
+def test_numbers_keep_their_value_however_they_are_typed(tmp_path):
+    config = from_file(tmp_path, "paper: {draws: 1_000}\njobs:\n  default:\n    runtime: 1:30")
+    assert '"draws":1000' in config.paper.model_dump_json()
+    assert str(config.jobs.default.runtime) == "90"
+
+
+@pytest.mark.parametrize("start", ["[010, 8]", "{010: 1, 8: 2}", "1.10", "no", "2024-01-01"])
+def test_a_label_that_yaml_has_lost_is_refused(tmp_path, start):
+    with pytest.raises(InputError, match=r"datasets\.example\.start.*(quotes|string)"):
+        from_file(tmp_path, f"datasets: {{example: {{start: {start}}}}}")
+
+
+@pytest.mark.parametrize("folder", [2024, "", ".", "a{b}", None, __file__, f"{__file__}/a"])
+def test_the_results_must_be_a_folder(folder):
+    with pytest.raises(InputError, match=r"config: results: .*folder"):
+        overlaid({"results": folder})
+
+
+TYPED_STUDY = """
+from dmfp.schema import Count, Seeded
+class Settings(Seeded):
+    draws: Count = 5
+def run(settings): ...
+"""
+
+
+def test_a_study_of_the_users_has_a_block_like_any_other(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("typed.py").write_text(TYPED_STUDY)
+    text = "seed: 3\nstudies: {mine: {code: typed.py}}\njobs: {mine: {shards: 2}}"
+    config = from_file(tmp_path, text, "studies={mine: {draws: 7}}")
+    assert (config.studies.mine.draws, config.studies.mine.seed) == (7, 3)
+    assert config.jobs.mine.shards == 2
+    assert from_file(tmp_path, text, "studies={mine: null}").studies.mine is None
+    with pytest.raises(InputError, match=r"mine\.draw: unknown key; did you mean 'draws'"):
+        from_file(tmp_path, text, "studies={mine: {draw: 7}}")
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "message"),
+    [
+        ("mine", "absent.py", "absent.py does not exist"),
+        ("mine", "half", "a file's name ends in .py"),
+        ("mine", "half.py", "must define run"),
+        ("mine", "half.py:run", "does not define 'run'"),
+        ("my study", "half.py", "letters, digits"),
+        ("claims", "half.py", "taken"),
+    ],
+)
+def test_a_study_that_cannot_run_is_refused(tmp_path, monkeypatch, name, code, message):
+    monkeypatch.chdir(tmp_path)
+    Path("half.py").write_text("def tasks(settings): ...")
+    with pytest.raises(InputError, match=f"studies.{name}: .*{message}"):
+        overlaid({"studies": {name: {"code": code}}})

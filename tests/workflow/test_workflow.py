@@ -61,6 +61,7 @@ def test_every_file_opens_with_both_engines_and_describes_itself(built):
         data = first.to_dataset()
         assert isinstance(settings_of(data), dict)
         assert (data.dmfp_version, data.format_version) == (dmfp.__version__, 1)
+        assert re.fullmatch("[0-9a-f]{16}", data.code_fingerprint), path
         assert "method" not in data.dims
         assert all("long_name" in data[name].attrs for name in data.variables), path
 
@@ -108,6 +109,35 @@ def test_the_report_holds_every_figure(built):
     assert all(f"{name}.png" in report for name in ["figure1", "figure2", *STUDIES])
 
 
+def test_a_rule_with_wildcards_is_a_target_for_all_its_jobs(built):
+    said = run(built, "theory_iterates", "--force", "--dry-run")
+    assert re.findall(r"^(?:local)?rule (\w+):", said, re.M) == ["theory_iterates"] * 2
+
+
+def test_every_cluster_job_keeps_its_limits_when_an_account_is_named(tmp_path):
+    said = run(tmp_path, "--dry-run", "--default-resources", "slurm_account=ours")
+    limits = re.findall(r"^rule \w+:\n(?: .*\n)*? +resources: (.*)", said, re.M)
+    assert len(limits) > len(STUDIES)
+    assert [each for each in limits if "runtime=" not in each or "mem_mb=" not in each] == []
+
+
+def test_other_profiles_and_a_closed_pipe_do_not_stop_a_run(tmp_path):
+    for name in ("default", "profiles/default"):
+        (tmp_path / name).mkdir(parents=True)
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run(
+        [*DMFP_RUN, "belief", *SMALL],
+        cwd=tmp_path,
+        env=os.environ | {"SNAKEMAKE_PROFILE": "absent"},
+        stdout=writer,
+        stderr=writer,
+    )
+    os.close(writer)
+    assert done.returncode == 0
+    assert (tmp_path / "results/paper/belief.nc").is_file()
+
+
 def test_a_misspelt_key_gets_one_message(tmp_path):
     said = run(tmp_path, "--config", "paper={draw: 5}", succeeds=False)
     assert "paper.draw: unknown key" in said
@@ -152,4 +182,5 @@ def test_a_write_that_runs_out_of_room_leaves_no_file(tmp_path):
 
     said = run(tmp_path, "results/paper/mdps.nc", succeeds=False, preexec_fn=little_room)
     assert "dmfp: [Errno 27] File too large" in said
+    assert "File too large" in (tmp_path / "results/logs/sample_mdps.log").read_text()
     assert [path.name for path in (tmp_path / "results/paper").iterdir()] == ["belief.nc"]

@@ -8,7 +8,6 @@ from zipfile import ZipFile, ZipInfo
 from dmfp.io.atomic import write_whole
 from dmfp.logs.settings import DatasetSettings
 from dmfp.workflow.datasets import arguments_of
-from dmfp.workflow.job import run_job
 
 
 def analyse(module: ModuleType, job: argparse.Namespace) -> None:
@@ -18,7 +17,3 @@ def analyse(module: ModuleType, job: argparse.Namespace) -> None:
         for name, content in module.analyse(**arguments_of(entry)).files().items():
             archive.writestr(ZipInfo(name), content)
     write_whole(job.output[0], packed.getbuffer())
-
-
-if __name__ == "__main__":
-    run_job(analyse)

@@ -10,6 +10,7 @@ from dmfp.workflow.fingerprint import content_hash, digest, fingerprint
 
 # -P keeps files in the user's folder from shadowing modules.
 PYTHON = f"{shlex.quote(sys.executable)} -P -m"
+RUNNER = "dmfp.workflow.job"
 
 
 def job(
@@ -31,8 +32,8 @@ def job(
     uses : references to code that the module loads by name, such as "mine.py:my_method".
     files : the user's files that it reads. They count by content, since dates can mislead.
     """
-    entry, module = f"dmfp.workflow.{entry}", f"dmfp.{module}"
-    arguments = [entry, module, "--code", fingerprint(entry, module, *uses)]
+    code = fingerprint(RUNNER, f"dmfp.workflow.{entry}", f"dmfp.{module}", *uses)
+    arguments = [RUNNER, entry, f"dmfp.{module}", "--code", code]
     if hashes := [content_hash(Path(file)) for file in files]:
         arguments += ["--files", digest(*hashes)]
     if settings is not None:

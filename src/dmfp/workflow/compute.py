@@ -20,7 +20,6 @@ from dmfp.io.netcdf import (
     write_dataset,
     write_parts,
 )
-from dmfp.workflow.job import run_job
 
 
 def compute(module: ModuleType, job: argparse.Namespace) -> None:
@@ -45,7 +44,3 @@ def compute(module: ModuleType, job: argparse.Namespace) -> None:
             recorded = settings_of(source) | recorded
     dataset.attrs |= attributes()
     write_dataset(dataset, job.output[0])
-
-
-if __name__ == "__main__":
-    run_job(compute)

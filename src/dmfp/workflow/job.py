@@ -3,10 +3,8 @@
 import argparse
 import gc
 import sys
-from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
-from types import ModuleType
 
 from threadpoolctl import threadpool_limits
 
@@ -16,14 +14,18 @@ from dmfp.workflow.records import record_of
 from dmfp.workflow.streams import steady_streams
 
 
-def run_job(work: Callable[[ModuleType, argparse.Namespace], None]) -> None:
+def main() -> None:
     job = _parser().parse_args()
     if job.log:
         log = job.log.open("w", encoding="utf-8", errors="backslashreplace", buffering=1)
         print(f"{job.module}, code {job.code}, settings {job.settings}", file=log)
         steady_streams(log)
+    # Collecting garbage among the imports, then and at the exit, adds half to their cost.
+    gc.disable()
+    work = getattr(import_module(f"dmfp.workflow.{job.entry}"), job.entry)
     module = import_module(job.module)
-    gc.freeze()  # spares the collector, and the exit, a walk over all that was imported
+    gc.freeze()
+    gc.enable()
     record = record_of(job.output[0], job.results) if job.results else None
     try:
         if record:
@@ -40,6 +42,7 @@ def run_job(work: Callable[[ModuleType, argparse.Namespace], None]) -> None:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser()
     add = parser.add_argument
+    add("entry", help="the kind of job: a module of dmfp.workflow with a function of its name")
     add("module", help="the module that does the work")
     add("--settings", default="{}", help="JSON for the module's Settings")
     add("--code", required=True, help="a hash of the code that the job uses")
@@ -51,3 +54,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--input", type=Path, nargs="*", default=[])
     add("--output", type=Path, nargs="+", required=True)
     return parser
+
+
+if __name__ == "__main__":
+    main()

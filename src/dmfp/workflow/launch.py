@@ -16,6 +16,7 @@ SNAKEFILE = str(workflow_root() / "Snakefile")
 
 def run(arguments: Sequence[str]) -> NoReturn:
     """Hand this process, and with it every argument and signal, over to Snakemake."""
+    steady_streams()
     try:
         command = snakemake_command(arguments)
     except InputError as error:

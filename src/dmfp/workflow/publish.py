@@ -8,15 +8,9 @@ import argparse
 from types import ModuleType
 from zipfile import ZipFile
 
-from dmfp.workflow.job import run_job
-
 
 def publish(module: ModuleType, job: argparse.Namespace) -> None:
     with ZipFile(job.input[0]) as archive:
         files = {name: archive.read(name) for name in archive.namelist()}
         if kept := module.fill(job.output[0].parent, files):
             print(module.KEPT.format(kept))
-
-
-if __name__ == "__main__":
-    run_job(publish)

@@ -6,7 +6,6 @@ from types import ModuleType
 from dmfp.io.atomic import write_whole
 from dmfp.io.netcdf import read_dataset
 from dmfp.plotting.style import rendered
-from dmfp.workflow.job import run_job
 
 
 def render(module: ModuleType, job: argparse.Namespace) -> None:
@@ -14,7 +13,3 @@ def render(module: ModuleType, job: argparse.Namespace) -> None:
     formats = [path.suffix[1:] for path in job.output]
     for path, image in zip(job.output, rendered(module.draw, datasets, formats), strict=True):
         write_whole(path, image)
-
-
-if __name__ == "__main__":
-    run_job(render)

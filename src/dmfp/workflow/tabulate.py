@@ -5,14 +5,9 @@ from types import ModuleType
 
 from dmfp.io.atomic import write_whole
 from dmfp.io.netcdf import read_dataset
-from dmfp.workflow.job import run_job
 
 
 def tabulate(module: ModuleType, job: argparse.Namespace) -> None:
     files = module.files(*map(read_dataset, job.input))
     for path in job.output:
         write_whole(path, files[path.name])
-
-
-if __name__ == "__main__":
-    run_job(tabulate)
