@@ -6,7 +6,7 @@ from snakemake.utils import min_version
 
 from dmfp.errors import InputError
 from dmfp.paths import workflow_root
-from dmfp.workflow.commands import PYTHON, job
+from dmfp.workflow.commands import job, python, shell_command
 from dmfp.workflow.config import checked_config
 from dmfp.workflow.datasets import checked_entries
 from dmfp.workflow.planning import allow_as_targets, rerun_stale_jobs
@@ -36,11 +36,8 @@ pathvars:
 RESULTS = workflow.pathvars.apply("<results>")
 
 # Each rule's `params.job` names its module and holds its settings and a fingerprint of its code.
-RUN = (
-    "{PYTHON} {params.job} --results={RESULTS:q} --log {log:q}"
-    " --input {input:q} --output {output:q}"
-)
-RUN_SHARD = RUN + " --shard {wildcards.shard} {wildcards.shards}"
+RUN = shell_command(RESULTS)
+RUN_SHARD = f"{RUN} --shard {{wildcards.shard}} {{wildcards.shards}}"
 others = {each.name for each in workflow.rules}  # of a workflow that uses this one as a module
 
 
@@ -76,5 +73,8 @@ rule datasets:
 
 
 ours = [each for each in workflow.rules if each.name not in others]
-rerun_stale_jobs(workflow, [each for each in ours if RUN in (each.shellcmd or "")], RESULTS)
+runners = [each for each in ours if RUN in (each.shellcmd or "")]
+for each in runners:
+    each.set_params(python=python)
+rerun_stale_jobs(workflow, runners, RESULTS)
 allow_as_targets(workflow, ours)

@@ -116,7 +116,7 @@ def test_a_rule_with_wildcards_is_a_target_for_all_its_jobs(built):
 
 def test_every_cluster_job_keeps_its_limits_when_an_account_is_named(tmp_path):
     said = run(tmp_path, "--dry-run", "--default-resources", "slurm_account=ours")
-    limits = re.findall(r"^rule \w+:\n(?: .*\n)*? +resources: (.*)", said, re.M)
+    limits = re.findall(r"output: results/(?:shards|paper)/.*\n(?: .*\n)*? +resources: (.*)", said)
     assert len(limits) > len(STUDIES)
     assert [each for each in limits if "runtime=" not in each or "mem_mb=" not in each] == []
 

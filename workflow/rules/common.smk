@@ -86,7 +86,7 @@ def dataset_job(entry, module, dataset):
 
 def dataset_file(name):
     """Snakemake deletes a job's outputs before it starts, unless they are to be updated."""
-    path = update("<results>/datasets/{dataset}/" + name)
+    path = update(f"<results>/datasets/{{dataset}}/{name}")
     figure, _, kind = name.partition(".")
     if kind != "png":
         return path

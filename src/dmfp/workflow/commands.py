@@ -8,9 +8,20 @@ from pathlib import Path
 from dmfp.schema import Section
 from dmfp.workflow.fingerprint import content_hash, digest, fingerprint
 
-# -P keeps files in the user's folder from shadowing modules.
-PYTHON = f"{shlex.quote(sys.executable)} -P -m"
 RUNNER = "dmfp.workflow.job"
+
+
+def shell_command(results: str) -> str:
+    """The command of every rule. -P keeps files in the user's folder from shadowing modules."""
+    return (
+        f"{{params.python:q}} -P -m {RUNNER} {{params.job}} --results={shlex.quote(results)}"
+        " --log {log:q} --input {input:q} --output {output:q}"
+    )
+
+
+def python(wildcards: object, output: object) -> str:
+    """The param `python`. Snakemake compares no param that takes `output`, so Python may move."""
+    return sys.executable
 
 
 def job(
@@ -20,7 +31,7 @@ def job(
     uses: Iterable[str] = (),
     files: Iterable[str | Path] = (),
 ) -> str:
-    """The arguments after PYTHON, quoted. A rule holds them as its param `job`.
+    """A job's arguments, quoted. A rule holds them as its param `job`.
 
     They hold all that decides the result besides the rule's inputs, so any change reruns the rule.
 
@@ -33,7 +44,7 @@ def job(
     files : the user's files that it reads. They count by content, since dates can mislead.
     """
     code = fingerprint(RUNNER, f"dmfp.workflow.{entry}", f"dmfp.{module}", *uses)
-    arguments = [RUNNER, entry, f"dmfp.{module}", "--code", code]
+    arguments = [entry, f"dmfp.{module}", "--code", code]
     if hashes := [content_hash(Path(file)) for file in files]:
         arguments += ["--files", digest(*hashes)]
     if settings is not None:
