@@ -23,17 +23,19 @@ paper:
 
 # Each study makes results/data/<name>.nc and results/figures/<name>.pdf and .png.
 studies:
-  # DMFP's errors against the number of states, under the paper's flat belief.
+  # DMFP's errors against the number of states, by default under the paper's flat belief.
   size:
+    belief: { kind: isotropic } # or any other whose states can be set: see docs/sweeps.md
     states: [5, 10, 20, 50, 100, 200, 500, 1000, 2000]
     actions: 2
     discount: 0.9
     draws: 20000 # up to 50 states; larger models get as many as take the same time,
     fewest_draws: 300 # but at least these
-    fit_from: 50 # the smallest size in the fitted slopes
+    fit_from: 50 # the smallest size in the fitted slopes and limits
 
   # Correlations between Q-values and across iterations, and Gaussianity.
   chaos:
+    belief: { kind: isotropic }
     states: [5, 10, 20, 50, 100, 200, 500, 1000]
     actions: 2
     discount: 0.9
@@ -45,17 +47,20 @@ studies:
 
   # Discounts and undiscounted finite horizons, and the tails when the horizon equals N.
   horizon:
+    belief: { kind: isotropic }
     states: [20, 80, 320]
     actions: 2
     discounts: [0.7, 0.8, 0.9, 0.97, 0.99]
     horizons: [4, 8, 20, 60, 200]
     draws: 4000 # as in the size study
     fewest_draws: 400
-    tail_states: [5, 10, 20, 40, 80]
-    tail_draws: 40000
+    tail_states: [5, 10, 20, 40, 80] # also the horizons at which the tails are read
+    tail_concentrations: [1, 2] # each c adds a sparse prior of α = c / N to the tails
+    tail_draws: 20000
 
   # Mean rewards that are correlated, and one transition row shared by all pairs.
   dependence:
+    belief: { kind: isotropic }
     states: [10, 20, 50, 100, 200, 400]
     actions: 2
     discount: 0.9
@@ -65,6 +70,7 @@ studies:
 
   # Each approximation and bound of the expected maximum, and DMFP on it, under a flat belief.
   actions:
+    belief: { kind: isotropic }
     actions: [2, 3, 5, 10, 20, 50, 100, 200, 500, 1000]
     states: 30
     discount: 0.8
@@ -73,6 +79,7 @@ studies:
 
   # Mean rewards of variance 1 and other laws than the Gaussian, under a flat belief.
   reward_laws:
+    belief: { kind: isotropic }
     laws: [gaussian, uniform, beta, exponential, laplace]
     beta_shapes: [2, 5]
     discount: 0.8
@@ -85,6 +92,7 @@ studies:
 
   # The uniform policy in a small model, where the weak-coupling terms are large.
   policy_evaluation:
+    belief: null # unequal Dirichlet parameters; or any belief, such as { kind: garnet, branching: 2 }
     states: 4
     actions: 2
     alpha: 0.5 # the Dirichlet parameters are exponential, with this mean
@@ -92,6 +100,8 @@ studies:
     fit_to: 0.2 # the largest discount in the fitted orders
     batches: 20 # their spread gives the standard errors
     draws: 20000 # in each batch
+    flat_states: [4, 8, 16, 32, 64] # the flat belief, under which the paper calls DMFP exact
+    flat_draws: 4000
 
   # DMFP and the plug-in at a temperature, under a flat belief and one learned on a Garnet MDP.
   soft_uncertainty:

@@ -8,6 +8,7 @@ studies:
     draws: 100000
     fewest_draws: 2000
     tail_states: [5, 10, 20, 40, 80, 160]
+    tail_concentrations: [1, 2, 4]
     tail_draws: 1000000
   dependence: {states: [10, 20, 50, 100, 200, 400, 1000], draws: 100000, fewest_draws: 4000}
   temperature: {points: 121}
@@ -15,7 +16,7 @@ studies:
   q_learning: {updates: 300000, seeds: 40}
   actions: {states: 100, draws: 100000, fewest_draws: 1000}
   reward_laws: {states: [10, 20, 50, 100, 200, 400, 1000], draws: 100000, fewest_draws: 2000, swept_at_states: 300}
-  policy_evaluation: {discounts: [0.005, 0.01, 0.02, 0.04, 0.08, 0.14, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9], fit_to: 0.08, batches: 50, draws: 200000}
+  policy_evaluation: {discounts: [0.005, 0.01, 0.02, 0.04, 0.08, 0.14, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9], fit_to: 0.08, batches: 50, draws: 200000, flat_states: [4, 8, 16, 32, 64, 128], flat_draws: 200000}
   soft_uncertainty: {states: 200, draws: 20000}
   sparsity:
     alphas: [0.02, 0.035, 0.06, 0.1, 0.2, 0.35, 0.6, 1.0, 2.0, 5.0, 10.0]

@@ -4,14 +4,14 @@ paper: {states: 12, draws: 60, iterations: 30}
 studies:
   size: {states: [5, 10, 20], draws: 200, fewest_draws: 50, fit_from: 5}
   chaos: {states: [5, 10], draws: 200, fewest_draws: 50, fit_from: 5, iterated_states: 5, iterations: 4}
-  horizon: {states: [5, 10], discounts: [0.9], horizons: [5], draws: 200, fewest_draws: 50, tail_states: [5, 10], tail_draws: 500}
+  horizon: {states: [5, 10], discounts: [0.9], horizons: [5], draws: 200, fewest_draws: 50, tail_states: [5, 10], tail_concentrations: [1], tail_draws: 500}
   dependence: {states: [5, 10], reward_correlations: [0.3], draws: 200, fewest_draws: 50}
   temperature: {points: 4}
   robbins_monro: {steps: 100, runs: 10}
   q_learning: {updates: 50, seeds: 2}
   actions: {actions: [2, 5], states: 5, draws: 100, fewest_draws: 20}
   reward_laws: {laws: [gaussian, beta], states: [5, 10], draws: 100, fewest_draws: 20, swept_actions: [2, 3], swept_at_states: 5}
-  policy_evaluation: {discounts: [0.1, 0.2, 0.3], fit_to: 0.3, batches: 3, draws: 200}
+  policy_evaluation: {discounts: [0.1, 0.2, 0.3], fit_to: 0.3, batches: 3, draws: 200, flat_states: [4, 8], flat_draws: 50}
   soft_uncertainty: {temperatures: [0.1, 1], states: 6, draws: 100}
   sparsity:
     states: 6

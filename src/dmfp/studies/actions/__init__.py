@@ -1,1 +1,1 @@
-"""The `actions` study."""
+"""The approximations and bounds of the expected maximum, against the number of actions."""

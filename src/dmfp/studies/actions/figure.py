@@ -1,4 +1,4 @@
-"""The expected maxima against the number of actions, and the DMFP means that they give."""
+"""The expected maxima against the number of actions, and each approximation's error."""
 
 from typing import Any
 
@@ -16,9 +16,10 @@ from dmfp.plotting.style import (
     panels,
     points,
 )
+from dmfp.studies.shared.size_figure import SAMPLED
 
 STYLES: dict[str, dict[str, Any]] = {
-    "exact": METHODS["dmfp"] | {"label": "exact"},
+    "exact": METHODS["dmfp"] | {"label": "exact (quadrature)"},
     "clark": {"label": "Clark", "color": GREEN, "linestyle": "-"},
     "gumbel": {"label": "Gumbel", "color": ORANGE, "linestyle": "-."},
     "penultimate": {"label": "penultimate", "color": RED, "linestyle": (0, (4, 1, 1, 1, 1, 1))},
@@ -26,31 +27,31 @@ STYLES: dict[str, dict[str, Any]] = {
     "bertsimas": {"label": "Bertsimas bound", "color": PINK, "linestyle": (0, (2, 2))},
     "jensen": METHODS["plugin"] | {"label": "Jensen bound (plug-in)"},
 }
+BOUNDS = ("exact", "aven", "bertsimas", "jensen")
 APPROXIMATIONS = ("exact", "clark", "gumbel", "penultimate")
-SAMPLED = METHODS["sampling"] | {"linestyle": "none", "zorder": 3, "markersize": 2.5}
 
 
 def draw(data: xr.Dataset) -> Figure:
-    figure, axes = panels(2, 3, height=2.3, sharex=True)
-    for case, row, letters in zip(
-        data.rewards.values, axes.reshape(2, 3), ("abc", "def"), strict=True
-    ):
+    figure, axes = panels(2, 2, height=2.3, sharex=True)
+    letters = iter("abcd")
+    for case, (bounds, errors) in zip(data.rewards.values, axes.reshape(2, 2), strict=True):
         cell = data.sel(rewards=case)
-        sampled, exact = cell.sel(estimator="sampling"), cell.sel(estimator="exact")
+        sampled, exact = cell.sel(estimator="sampling"), cell.expected_max.sel(estimator="exact")
         views = (
-            ("expected_max", 0, tuple(STYLES), "expected maximum"),
-            ("expected_max", exact.expected_max, APPROXIMATIONS, "expected maximum $-$ exact"),
-            ("q_mean", exact.q_mean, APPROXIMATIONS, "mean $Q$ $-$ exact DMFP"),
+            (bounds, 0 * exact, BOUNDS, "Bounds", "expected maximum"),
+            (errors, exact, APPROXIMATIONS, "Approximations", "expected maximum $-$ exact"),
         )
-        for panel, letter, (name, base, shown, label) in zip(row, letters, views, strict=True):
-            for method in shown:
-                panel.plot(data.actions, cell[name].sel(estimator=method) - base, **STYLES[method])
-            points(panel, data.actions, sampled[name] - base, sampled[f"{name}_se"], **SAMPLED)
-            panel.set(xscale="log", ylabel=label, title=f"({letter}) {case.capitalize()} rewards")
-        row[0].set_yscale("symlog", linthresh=1, linscale=0.6)
-        row[0].set_yticks([0, 1, 3, 10, 30], ["0", "1", "3", "10", "30"])
-        row[0].set_ylim(bottom=-0.1)
-    for panel in axes[3:]:
-        panel.set_xlabel("number of actions $A$")
+        for panel, base, methods, title, label in views:
+            for method in methods:
+                predicted = cell.expected_max.sel(estimator=method)
+                panel.plot(data.actions, predicted - base, **STYLES[method])
+            values, se = sampled.expected_max - base, sampled.expected_max_se
+            points(panel, data.actions, values, se, markersize=2.5, **SAMPLED)
+            panel.set(
+                xscale="log", ylabel=label, title=f"({next(letters)}) {title}, {case} rewards"
+            )
+        bounds.set_ylim(-0.3, 2.5 * float(exact.max()))  # the upper bounds grow as √A, and leave
+    for panel in axes[2:]:
+        panel.set_xlabel("number of actions $A$ (log scale)")
     legend_above(figure, columns=4)
     return figure

@@ -1,14 +1,24 @@
-from typing import Annotated
+"""Settings of the study of expected maxima."""
 
-from pydantic import Field
+from typing import Annotated, Self
 
-from dmfp.schema import Axis, Discount, Draws, Seeded
-from dmfp.studies.shared.isotropic_settings import Several
+from pydantic import Field, model_validator
+
+from dmfp.schema import Axis, Discount, Draws
+from dmfp.studies.shared.belief_settings import BeliefStudy
+from dmfp.studies.shared.size_settings import Several
 
 
-class Settings(Seeded):
+class Settings(BeliefStudy):
+    """The belief gives the transitions and the reward law. The study sets the rewards' moments."""
+
     actions: Axis[Annotated[Several, Field(le=10_000)]]
     states: Annotated[Several, Field(le=200)]
     discount: Discount
     draws: Draws
     fewest_draws: Draws
+
+    @model_validator(mode="after")
+    def _belief_has_any_actions(self) -> Self:
+        self.belief.at(actions=self.actions[0])
+        return self

@@ -1,1 +1,1 @@
-"""The `chaos` study."""
+"""Whether Q-values become independent and Gaussian, as the paper's section 4 says."""

@@ -1,31 +1,36 @@
-"""The paper's claims that the chaos study tests."""
+"""The paper's claims that Q-values become independent and Gaussian, and forget their past."""
 
 from collections.abc import Iterator
 
 import xarray as xr
 
-from dmfp.studies.shared.verdicts import BELOW_ZERO, Claim, Measured, within
+from dmfp.io.netcdf import settings_of
+from dmfp.studies.shared.limits import limit, with_odds
+from dmfp.studies.shared.verdicts import Claim, Measured, within
+
+SUBJECTS = {"optimal": "Optimal Q-values", "uniform policy": "A fixed policy's Q-values"}
 
 
 def claims(data: xr.Dataset) -> Iterator[Claim]:
-    for problem, values in zip(
-        data.problem.values, ("Optimal Q-values", "A fixed policy's Q-values"), strict=True
-    ):
-        slope = Measured.of(data.sel(problem=problem), "covariance_slope")
+    large = with_odds(data).sel(states=slice(settings_of(data)["fit_from"], None))
+    for problem, subject in SUBJECTS.items():
         yield Claim(
             "§4",
-            f"{values} decorrelate as N grows",
-            "exponent of c / (1 − c) in N, for the correlation c",
-            slope,
-            BELOW_ZERO,
+            f"{subject} decorrelate as N grows",
+            "limit in N of c / (1 − c), for the correlation c",
+            limit(large.sel(problem=problem), "odds"),
+            within(0.05),
         )
-    large = data.isel(problem=0, states=-1)
-    for name, words in (("skewness", "skewness"), ("kurtosis", "excess kurtosis")):
+    largest = data.sel(problem="optimal").isel(states=-1)
+    for name, shape, words in (
+        ("skewness", "symmetry", "skewness"),
+        ("kurtosis", "tails", "excess kurtosis"),
+    ):
         yield Claim(
             "§4.2",
-            "Gaussian rewards give Gaussian Q at large N",
-            f"{words}, N = {int(large.states)}",
-            Measured.of(large, name),
+            f"Gaussian rewards give Q a Gaussian's {shape} at large N",
+            f"{words}, N = {int(largest.states)}",
+            Measured.of(largest, name),
             within(0.1),
         )
     yield Claim(

@@ -1,9 +1,14 @@
+"""Settings of the study of propagation of chaos."""
+
 from dmfp.schema import Count, Discount
-from dmfp.studies.shared.isotropic_settings import Several, Sweep
+from dmfp.studies.shared.size_settings import OverSizes, Several
 
 
-class Settings(Sweep):
+class Settings(OverSizes):
     discount: Discount
-    fit_from: Count
-    iterated_states: Several
+    fit_from: Count  # the smallest size in the fitted exponents and limits
+    iterated_states: Several  # the size at which iterations are compared
     iterations: Several
+
+    def sizes(self) -> list[int]:
+        return [*self.states, self.iterated_states]

@@ -1,4 +1,4 @@
-"""Each claim of the paper, as a number from the studies and the range that the claim allows it."""
+"""Gather the claims that each study's claims.py makes of its data into one table."""
 
 import numpy as np
 import xarray as xr
@@ -6,6 +6,7 @@ import xarray as xr
 from dmfp.references import load
 from dmfp.studies.claims_table.settings import Settings
 from dmfp.studies.shared.common import named
+from dmfp.studies.shared.verdicts import TEXTBOOK
 
 LONG_NAMES = {
     "claim": "number of the claim",
@@ -22,11 +23,13 @@ LONG_NAMES = {
 
 
 def run(settings: Settings, *studies: xr.Dataset) -> xr.Dataset:
+    """One row for each claim, with the textbook results last."""
     found = [
         (study, claim)
         for study, data in zip(settings.judges, studies, strict=True)
         for claim in load(settings.judges[study])(data)
     ]
+    found.sort(key=lambda entry: entry[1].where.endswith(TEXTBOOK))
     rows = [
         (
             c.where,

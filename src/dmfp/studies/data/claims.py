@@ -1,22 +1,21 @@
-"""The paper's claims that the data study tests."""
+"""The paper's claims that the approximate means become right as data grow."""
 
 from collections.abc import Iterator
 
-import numpy as np
 import xarray as xr
 
-from dmfp.studies.shared.verdicts import Claim, Measured
+from dmfp.studies.shared.verdicts import Claim, Measured, below
 
 
 def claims(data: xr.Dataset) -> Iterator[Claim]:
-    for estimator, where, words in (("plugin", "§3.1", "The plug-in"), ("dmfp", "§6.1", "DMFP")):
+    span = f"{int(data.visits[-1]):,} visits / at {int(data.visits[0])}"
+    for estimator, where, subject in (("plugin", "§3.1", "The plug-in"), ("dmfp", "§6.1", "DMFP")):
         rows = [data.sel(estimator=estimator, environment=name) for name in data.environment.values]
         left = [Measured.of(row.isel(visits=-1), "mean_gap").over(row.mean_gap[0]) for row in rows]
-        span = f"{int(data.visits[-1]):,} visits / at {int(data.visits[0])}"
         yield Claim(
             where,
-            f"{words} becomes right as data grow",
+            f"{subject} becomes right as data grow",
             f"error of its mean at {span}, worst MDP",
             max(left, key=lambda share: share.value),
-            (-np.inf, 0.1),
+            below(0.1),
         )

@@ -1,1 +1,1 @@
-"""The `dependence` study."""
+"""What happens to DMFP when the pairs' parameters are not independent."""

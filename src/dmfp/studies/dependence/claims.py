@@ -1,25 +1,26 @@
-"""The paper's claims that the dependence study tests."""
+"""The paper's claim that dependent parameters break the mean-field theory."""
 
 from collections.abc import Iterator
 
 import xarray as xr
 
-from dmfp.studies.shared.verdicts import ABOVE_ZERO, Claim, Measured
+from dmfp.studies.shared.limits import limit, with_odds
+from dmfp.studies.shared.verdicts import Claim, above
 
 
 def claims(data: xr.Dataset) -> Iterator[Claim]:
-    large = data.isel(states=-1)
-    independent = Measured.of(large.sel(dependence="independent"), "correlation")
+    # Even independent parameters correlate the Q-values at finite N, so the limit decides.
+    odds = with_odds(data)
     strongest = [name for name in data.dependence.values if name.startswith("rewards")][-1]
-    for case, words in (
-        (strongest, "Correlated mean rewards"),
-        ("one sparse row", "Shared transitions"),
+    for case, cause in (
+        (strongest, "Correlated mean rewards keep"),
+        ("one sparse row", "One sparse row for all pairs keeps"),
+        ("one flat row", "One flat row for all pairs keeps"),
     ):
-        rise = Measured.of(large.sel(dependence=case), "correlation") - independent
         yield Claim(
-            "§6.1",
-            f"{words} make the Q-values dependent",
-            f"correlation added by '{case}', N = {int(large.states)}",
-            rise,
-            ABOVE_ZERO,
+            "§6.1, a conjecture",
+            f"{cause} the Q-values dependent at any N",
+            f"limit in N of c / (1 − c), for the correlation c with '{case}'",
+            limit(odds.sel(dependence=case), "odds"),
+            above(0.2),
         )

@@ -7,14 +7,14 @@ from functools import partial
 import numpy as np
 import xarray as xr
 
-from dmfp.models.learned import isotropic_belief
 from dmfp.models.transitions import DenseTransitions
 from dmfp.sampling.draws import MDPBatch
 from dmfp.sampling.variates import dirichlet
 from dmfp.solvers.objective import Objective
 from dmfp.studies.dependence.settings import Settings
 from dmfp.studies.shared import pooled
-from dmfp.studies.shared.common import along, named, rng_for, seed_for
+from dmfp.studies.shared.beliefs import described_belief
+from dmfp.studies.shared.common import along, named, seed_for
 from dmfp.studies.shared.tasks import Task, assemble, crossed
 from dmfp.theory.isotropic import IsotropicTheory, later_weight
 from dmfp.theory.mean_field import mean_field
@@ -40,9 +40,9 @@ def tasks(settings: Settings) -> list[Task]:
 
 
 def measure(settings: Settings, states: int) -> xr.Dataset:
-    belief = isotropic_belief(
-        states, settings.actions, rng_for(settings.seed, "dependence", states)
-    )
+    """The pooled moments at one size, for each kind of dependence."""
+    described = settings.belief.at(states=states)
+    belief = described_belief(described, settings.seed, "dependence", states)
     cases, cells = _cases(settings), []
     for name, case in cases.items():
         seed = seed_for(settings.seed, "dependence draws", name, states)
@@ -52,7 +52,7 @@ def measure(settings: Settings, states: int) -> xr.Dataset:
 
 
 def correlated_rewards(correlation: float, pool: pooled.Pool) -> xr.Dataset:
-    """A part common to all rewards adds to every Q times 1 / (1 - β), at any N."""
+    """Give the mean rewards a common Gaussian part, which adds to each Q times 1 / (1 - β)."""
 
     def alter(models: MDPBatch, rng: np.random.Generator) -> MDPBatch:
         common = np.sqrt(correlation) * rng.standard_normal((len(models.noise), 1, 1))
@@ -60,18 +60,23 @@ def correlated_rewards(correlation: float, pool: pooled.Pool) -> xr.Dataset:
 
     sd, weight = pool.belief.reward_sd, later_weight(pool.objective)
     private = replace(pool.belief, reward_sd=sd * np.sqrt(1 - correlation))
+    data = replace(pool, alter=alter).moments(paired=True)
+    # The surrogate that was subtracted has the mean of DMFP for the private part alone.
+    shift = mean_field(private, pool.objective).q_mean - pool.dmfp.q_mean
+    data["paired_error"] = data.paired_error + shift.mean()
+
     theory = IsotropicTheory.of(private, pool.objective)
-    moments, common = (
-        theory.moments(pool.objective),
-        correlation * np.mean(sd**2) * (1 + weight) ** 2,
-    )
+    moments = theory.moments(pool.objective)
+    common = correlation * np.mean(sd**2) * (1 + weight) ** 2
     variance, covariance = moments.q_var.mean() + common, theory.covariance(weight) + common
-    predictions = pool.as_predictions(moments.q_mean, variance, covariance)
-    return pool.moments(pool.sample(alter=alter)).assign(predictions)
+    return data.assign(pool.as_predictions(moments.q_mean, variance, covariance))
 
 
 def shared_row(sparse: bool, pool: pooled.Pool) -> xr.Dataset:
-    """With one row p of α = 1, or 1/N if `sparse`, Q = ρ + h p·max ρ, whose moments are exact."""
+    """Give all pairs one row p, of α = 1, or 1/N if `sparse`.
+
+    Then Q = ρ + h p·max ρ with h = β / (1 - β), and the predictions are exact.
+    """
     states, actions = pool.belief.space.shape
     alpha = 1 / states if sparse else 1.0
 
@@ -84,9 +89,8 @@ def shared_row(sparse: bool, pool: pooled.Pool) -> xr.Dataset:
     spread = theory.best.variance.mean() * (1 - 1 / states) + theory.best.mean.var()
     covariance = theory.covariance(weight) + weight**2 * spread / (alpha * states + 1)
     variance = covariance + np.mean(pool.belief.reward_sd**2)
-    q_mean = mean_field(pool.belief, pool.objective).q_mean
-    predictions = pool.as_predictions(q_mean, variance, covariance)
-    return pool.moments(pool.sample(alter=alter)).assign(predictions)
+    predictions = pool.as_predictions(pool.dmfp.q_mean, variance, covariance)
+    return replace(pool, alter=alter).moments(paired=True).assign(predictions)
 
 
 def combine(settings: Settings, results: list[xr.Dataset]) -> xr.Dataset:

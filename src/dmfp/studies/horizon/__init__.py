@@ -1,1 +1,1 @@
-"""The `horizon` study."""
+"""What long horizons do to the variance and the tails of Q."""

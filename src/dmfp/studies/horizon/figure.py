@@ -1,60 +1,96 @@
 """The collapse of the variance on (effective horizon)² / N, and the tails at long horizons."""
 
+from itertools import cycle
+from typing import Any
+
 import numpy as np
 import xarray as xr
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from dmfp.plotting.style import BLACK, GREEN, METHODS, ORANGE, PINK, panels, points, shades
+from dmfp.plotting.style import (
+    BLACK,
+    ERRORS,
+    GREEN,
+    METHODS,
+    ORANGE,
+    PINK,
+    SKY,
+    panels,
+    points,
+    shades,
+)
+from dmfp.studies.shared.size_figure import THEORY_WIDTH
 
 KINDS = {0: ("o", "discounted"), 1: ("s", "finite horizon")}
+GAUSSIAN = METHODS["dmfp"] | {"label": "Gaussian"}
+LOAD = "$H^2 / N$"
 
 
 def draw(data: xr.Dataset) -> Figure:
-    figure, (collapse, shape, tails) = panels(1, 3, height=3.0, width_ratios=[1.3, 1, 1])
-    load = data.effective_horizon**2 / data.states
-    for states, colour in zip(data.states.values, shades(data.sizes["states"]), strict=True):
+    figure, _ = panels(2, 1, height=2.6)
+    figure.clear()
+    top, bottom = figure.subfigures(2, 1)
+    _variances(*top.subplots(1, 2), data)
+    _tails(*bottom.subplots(1, 3), data)
+    for part in (top, bottom):
+        part.legend(*part.axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=6)
+    return figure
+
+
+def _variances(collapse: Axes, ratio: Axes, data: xr.Dataset) -> None:
+    """The ratio's unit is the leading term v̄H²/N, with v̄ = 1 where the closed form gives none."""
+    load, known = data.effective_horizon**2 / data.states, data.best_variance.notnull().all()
+    data = data.assign(scaled=load, unit=load * data.best_variance.fillna(1.0))
+    count = data.sizes["states"]
+    nudges = 1.07 ** (np.arange(count) - count // 2)
+    for states, colour, nudge in zip(data.states.values, shades(count), nudges, strict=True):
         collapse.fill([], [], color=colour, label=f"$N = {states}$")
         for finite, (marker, _) in KINDS.items():
-            cases = (
-                data.assign(scaled=load).sel(states=states).isel(case=data.finite.values == finite)
+            row = data.sel(states=states).isel(case=data.finite.values == finite)
+            style = {"color": colour, "marker": marker, "mfc": "none" if finite else colour}
+            points(collapse, row.scaled, row.excess_variance, row.excess_variance_se, **style)
+            share = (
+                row[["excess_variance", "excess_variance_se", "excess_variance_theory"]] / row.unit
             )
-            style = {
-                "color": colour,
-                "marker": marker,
-                "markerfacecolor": "none" if finite else colour,
-            }
-            points(collapse, cases.scaled, cases.excess_variance, cases.excess_variance_se, **style)
+            apart = row.effective_horizon * nudge
+            points(ratio, apart, share.excess_variance, share.excess_variance_se, **style)
+            ratio.plot(apart, share.excess_variance_theory, color=colour, lw=THEORY_WIDTH)
     for finite, (marker, label) in KINDS.items():
-        face = "none" if finite else BLACK
-        collapse.plot([], [], marker, color=BLACK, markerfacecolor=face, label=label)
-    ends = np.array([load.min(), load.max()])
-    leading = METHODS["isotropic"] | {"label": r"$\bar v H^2 / N$ (ours)"}
-    collapse.plot(ends, float(data.best_variance.mean()) * ends, **leading)
-    collapse.set(title="(a) Collapse", xlabel="$H^2 / N$", ylabel=r"Var $Q - \sigma^2$")
+        collapse.plot([], [], marker, color=BLACK, mfc="none" if finite else BLACK, label=label)
+    if known:
+        ends = np.array([load.min(), load.max()])
+        leading = METHODS["isotropic"] | {"label": r"leading term $\bar v H^2 / N$"}
+        collapse.plot(ends, float(data.best_variance.mean()) * ends, **leading)
+        ratio.axhline(1, **leading)
+    collapse.set(title="(a) Collapse", xlabel=LOAD, ylabel=r"Var $Q - \sigma^2$")
     collapse.set(xscale="log", yscale="log")
+    ratio.set(title="(b) Departure from it", xlabel="effective horizon $H$", xscale="log")
+    ratio.set_ylabel(r"(Var $Q - \sigma^2$) / " + (r"($\bar v H^2 / N$)" if known else f"({LOAD})"))
 
-    moments = (("skewness", GREEN, "o", "skewness"), ("kurtosis", ORANGE, "s", "excess kurtosis"))
-    for name, colour, marker, label in moments:
-        values, se = data[f"tail_{name}"], data[f"tail_{name}_se"]
-        points(shape, data.tail_states, values, se, color=colour, marker=marker, label=label)
-    gaussian = METHODS["dmfp"] | {"label": "Gaussian"}
-    shape.axhline(0, **gaussian)
-    shape.set(title="(b) Shape at $H = N$", xlabel="$N$", ylabel="standardised cumulant of $Q$")
-    shape.set_xscale("log")
-    shape.set_xticks(data.tail_states, data.tail_states.values)
-    shape.set_xticks([], minor=True)
 
-    for index, colour, marker in ((0, PINK, "^"), (-1, BLACK, "o")):
-        row = data.isel(tail_states=index)
-        label = f"$N = {int(row.tail_states)}$"
-        points(
-            tails, row.threshold, row["tail"], row.tail_se, color=colour, marker=marker, label=label
-        )
-    tails.plot(data.threshold, data.tail_gaussian, **gaussian)
-    tails.set(title="(c) Tails at $H = N$", xlabel="standard deviations $z$", yscale="log")
-    tails.set_ylabel(r"Pr($|Q - \mathrm{E}Q| > z$ sd)")
-    for axes, columns in ((collapse, 2), (shape, 1), (tails, 1)):
-        axes.legend(
-            loc="upper center", bbox_to_anchor=(0.45, -0.24), ncols=columns, columnspacing=0.8
-        )
-    return figure
+def _tails(by_horizon: Axes, joint: Axes, tails: Axes, data: xr.Dataset) -> None:
+    size, looks = (
+        int(data.tail_states[-1]),
+        zip(cycle((BLACK, ORANGE, GREEN, PINK, SKY)), cycle("os^vD")),
+    )
+    for rows, (colour, marker) in zip(data.rows.values, looks, strict=False):
+        style: dict[str, Any] = {"color": colour, "marker": marker, "label": rows}
+        style |= {"linestyle": "-", "linewidth": THEORY_WIDTH}
+        row = data.sel(rows=rows)
+        largest, diagonal = row.sel(tail_states=size), row.sel(steps=row.tail_states)
+        for axes, cells in ((by_horizon, largest), (joint, diagonal)):
+            points(axes, cells.steps, cells.kurtosis_by_rows, cells.kurtosis_by_rows_se, **style)
+        seen = largest.where(largest.tail_by_rows > ERRORS * largest.tail_by_rows_se)
+        points(tails, seen.threshold, seen.tail_by_rows, seen.tail_by_rows_se, **style)
+    by_horizon.set(title=f"(c) $N = {size}$", xlabel="horizon $H$")
+    joint.set(title="(d) $H = N$", xlabel="$N$")
+    joint.sharey(by_horizon)
+    for axes in (by_horizon, joint):
+        axes.axhline(0, **GAUSSIAN)
+        axes.set(xscale="log", ylabel="excess kurtosis of $Q$")
+        axes.set_xticks(data.tail_states, data.tail_states.values)
+        axes.set_xticks([], minor=True)
+    tails.set(title=f"(e) $H = N = {size}$", xlabel="standard deviations $z$", yscale="log")
+    tails.set(ylabel=r"Pr($|Q - \mathrm{E}Q| > z$ sd)", ylim=(tails.get_ylim()[0], 1))
+    tails.plot(data.threshold, data.tail_gaussian, **GAUSSIAN)

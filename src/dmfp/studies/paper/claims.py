@@ -1,4 +1,4 @@
-"""The paper's claims that Figures 1 and 2 test."""
+"""The paper's claims that Figures 1 and 2 test, on the last iterate of the Q-value they show."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,15 @@ import numpy as np
 import xarray as xr
 
 from dmfp.io.netcdf import settings_of
-from dmfp.studies.shared.verdicts import ABOVE_ZERO, Claim, Measured, within
+from dmfp.studies.shared.verdicts import (
+    CLOSE_MEANS,
+    TEXTBOOK,
+    Claim,
+    Measured,
+    above,
+    below,
+    within,
+)
 
 ROUNDING = 1e-9  # of the largest value; a ratio of larger changes keeps six digits
 
@@ -21,26 +29,27 @@ def figure1(data: xr.Dataset) -> Iterator[Claim]:
     sampled, dmfp, plugin = (
         Measured.of(pair.sel(estimator=name), "q_mean") for name in ("sampling", "dmfp", "plugin")
     )
+    sd = pair.q_var.sel(estimator="sampling") ** 0.5
     yield Claim(
         "Figure 1",
         "DMFP agrees with the sampled mean",
-        "sampled mean / DMFP's − 1",
-        (sampled - dmfp).over(dmfp.value),
-        within(0.05),
+        "sampled mean − DMFP's, in sd",
+        (sampled - dmfp).over(sd),
+        within(CLOSE_MEANS),
     )
     yield Claim(
         "Figure 1",
         "The plug-in lies below the mean",
-        "sampled mean − plug-in",
-        sampled - plugin,
-        ABOVE_ZERO,
+        "sampled mean − plug-in, in sd",
+        (sampled - plugin).over(sd),
+        above(CLOSE_MEANS),
     )
     yield Claim(
-        "§5",
-        "DMFP's fixed point is stable",
+        "§5" + TEXTBOOK,
+        "DMFP's map is a contraction, so its fixed point is stable",
         "last change in its iterates above rounding / the one before",
         contraction(data.q_mean.sel(estimator="dmfp")),
-        (-np.inf, 1.0),
+        below(1 - 1e-5),
     )
 
 
@@ -58,13 +67,11 @@ def contraction(iterates: xr.DataArray) -> Measured:
 
 def figure2(data: xr.Dataset) -> Iterator[Claim]:
     pair = _last_iterate(data).sel(estimator="sampling")
-    rise = Measured.of(pair.isel(discount=-1), "q_var") - Measured.of(
-        pair.isel(discount=0), "q_var"
-    )
+    near, far = (Measured.of(pair.isel(discount=index), "q_var") for index in (0, -1))
     yield Claim(
         "Figure 2",
         "The variance grows with the discount",
-        "variance at the largest β − at the smallest",
-        rise,
-        ABOVE_ZERO,
+        "variance at the largest β / at the smallest − 1",
+        (far - near).over(near.value),
+        above(0.25),
     )

@@ -1,1 +1,1 @@
-"""The `policy_evaluation` study."""
+"""DMFP and the paper's expansions for the values of a given policy."""

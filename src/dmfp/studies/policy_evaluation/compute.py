@@ -1,4 +1,4 @@
-"""A given policy: DMFP is the plug-in, and the weak-coupling series errs at the next order in β.
+"""The uniform policy's moments against the discount, and the error of the weak-coupling series.
 
 The error of the series to order k is far below plain sampling error. So the same draws also give
 the terms below order k, whose noise then cancels. The term of order k is always the theory's own.
@@ -18,7 +18,9 @@ from dmfp.sampling.tally import Statistic
 from dmfp.solvers.bellman import Bellman
 from dmfp.solvers.objective import Objective
 from dmfp.solvers.solver import Solver
+from dmfp.studies.policy_evaluation import flat
 from dmfp.studies.policy_evaluation.settings import Settings
+from dmfp.studies.shared.beliefs import described_belief
 from dmfp.studies.shared.common import along, named, rng_for, seed_for
 from dmfp.studies.shared.estimates import jackknife, with_errors
 from dmfp.studies.shared.tasks import Task, assemble, crossed
@@ -40,6 +42,7 @@ LONG_NAMES = with_errors(
         "q_mean": "mean of Q, averaged over pairs",
         "q_var": "variance of Q, averaged over pairs",
         "series_error": "sampled moment of Q less its weak-coupling series, averaged over pairs",
+        "series_error_fit": "|series_error| by the fit of error_order, at the discounts fitted",
         "error_order": "p in the fit log |series_error| = p log β + c + dβ, at small discounts",
     }
 ) | {
@@ -50,16 +53,25 @@ LONG_NAMES = with_errors(
 
 
 def _model(settings: Settings) -> tuple[Belief, list[Objective]]:
-    """Unequal Dirichlet parameters, and the uniform policy at each discount."""
-    rng, shape = rng_for(settings.seed, "policy evaluation"), (settings.states, settings.actions)
-    alpha = rng.exponential(settings.alpha, (*shape, settings.states))
-    policy = np.full(shape, 1 / settings.actions)
-    objectives = [Objective(discount, None, policy) for discount in settings.discounts]
-    return Belief.from_arrays(alpha, rng.random(shape), 1.0), objectives
+    """The belief, and the uniform policy at each discount."""
+    if settings.belief is None:
+        rng = rng_for(settings.seed, "policy evaluation")
+        alpha = rng.exponential(
+            settings.alpha, (settings.states, settings.actions, settings.states)
+        )
+        belief = Belief.from_arrays(alpha, rng.random(alpha.shape[:2]), 1.0)
+    else:
+        belief = described_belief(settings.belief, settings.seed, "policy evaluation")
+    available = belief.space.available
+    policy = available / available.sum(axis=-1, keepdims=True)
+    return belief, [Objective(discount, None, policy) for discount in settings.discounts]
 
 
 def tasks(settings: Settings) -> list[Task]:
-    return crossed(measure, settings, batch=range(settings.batches))
+    return [
+        *crossed(measure, settings, batch=range(settings.batches)),
+        *crossed(flat.measure, settings, flat_states=settings.flat_states),
+    ]
 
 
 def measure(settings: Settings, batch: int) -> xr.Dataset:
@@ -78,42 +90,43 @@ def measure(settings: Settings, batch: int) -> xr.Dataset:
         ]
         q = np.stack(solved, axis=1)
         terms = np.stack([reward, onward], axis=1)
-        return {"q": q, "square": q**2, "terms": terms, "products": terms * reward[:, None]}
+        seen = {"q": q, "square": q**2, "terms": terms, "products": terms * reward[:, None]}
+        return {name: values[..., belief.space.live] for name, values in seen.items()}
 
     dims = {"q": "discount", "square": "discount", "terms": "order", "products": "order"}
     seed = seed_for(settings.seed, "policy evaluation draws", batch)
     statistics = dict.fromkeys(dims, Statistic(order=1))
     sampled = Experiment(observe, statistics, settings.draws, sampler.block_size, seed).run()
-    return xr.Dataset(
-        {name: ((dims[name], "state", "action"), sampled[name].mean) for name in dims}
-    )
+    return xr.Dataset({name: ((dims[name], "pair"), sampled[name].mean) for name in dims})
 
 
 def combine(settings: Settings, results: list[xr.Dataset]) -> xr.Dataset:
     belief, objectives = _model(settings)
     batches = {str(name): means.values for name, means in assemble(results, "batch").items()}
     cells = {"sampling": jackknife(_moments, batches, "discount")}
-    means = {}
+    live, means = belief.space.live, {}
     for name, theory in THEORIES.items():
         predicted = [theory(belief, objective) for objective in objectives]
-        means[name], variances = (np.array([each[k] for each in predicted]) for k in (0, 1))
+        means[name] = np.array([each.q_mean[live] for each in predicted])
+        variances = np.array([each.q_var[live] for each in predicted])
         averages = {"q_mean": _average(means[name]), "q_var": _average(variances)}
         cells[name] = xr.Dataset({key: ("discount", value) for key, value in averages.items()})
 
     series, errors = weak_coupling_series(belief, objectives[0])._asdict(), []
     for moment in MOMENTS:
-        error = partial(_error, settings, moment, _average(series[f"q_{moment}"]))
+        error = partial(_error, settings, moment, _average(series[f"q_{moment}"][:, live]))
         by_order = [jackknife(partial(error, order), batches, "discount") for order in ORDERS]
         errors.append(along("order", ORDERS, by_order))
     dataset = along("estimator", list(cells), list(cells.values())).assign(
         along("moment", MOMENTS, errors)
     )
     dataset["dmfp_less_plugin"] = np.abs(means["dmfp"] - means["plugin"]).max()
-    return named(dataset.assign_coords(discount=settings.discounts), LONG_NAMES)
+    dataset = dataset.assign_coords(discount=settings.discounts)
+    return named(dataset.merge(assemble(results, "flat_states")), LONG_NAMES | flat.LONG_NAMES)
 
 
 def _average(per_pair: Floats) -> Floats:
-    return np.asarray(per_pair.mean(axis=(-2, -1)))
+    return np.asarray(per_pair.mean(axis=-1))
 
 
 def _moments(raw: Mapping[str, Floats]) -> dict[str, Floats]:
@@ -123,6 +136,7 @@ def _moments(raw: Mapping[str, Floats]) -> dict[str, Floats]:
 def _error(
     settings: Settings, moment: str, coefficients: Floats, order: int, raw: Mapping[str, Floats]
 ) -> dict[str, Floats | float]:
+    """The sampled moment less its series to β^`order`, and the power of β that this falls by."""
     discounts, terms = np.array(settings.discounts), raw["terms"]
     covariances = _average(raw["products"] - terms * terms[0])
     sampled = _average(terms) if moment == "mean" else covariances * [1, 2]
@@ -131,4 +145,5 @@ def _error(
     small = discounts <= settings.fit_to
     regressors = np.stack([np.log(discounts), np.ones(len(discounts)), discounts], axis=1)
     fit = np.linalg.lstsq(regressors[small], np.log(np.abs(error[small])))[0]
-    return {"series_error": error, "error_order": fit[0]}
+    fitted = np.where(small, np.exp(regressors @ fit), np.nan)
+    return {"series_error": error, "series_error_fit": fitted, "error_order": fit[0]}

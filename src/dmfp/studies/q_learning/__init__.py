@@ -1,1 +1,1 @@
-"""The `q_learning` study."""
+"""Soft Q-learning with a table, linear features and a network."""

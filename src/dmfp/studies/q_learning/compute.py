@@ -47,6 +47,7 @@ def tasks(settings: Settings) -> list[Task]:
 
 
 def measure(settings: Settings, name: str) -> xr.Dataset:
+    """One learner's distance from the exact soft Q against samples, averaged over seeds."""
     shape = (settings.states, settings.actions, settings.branching)
     mdp, rng = garnet(*shape, rng_for(settings.seed, "q MDP")), rng_for(settings.seed, "q", name)
     soft = Solver.of(mdp, Objective(settings.discount, temperature=settings.temperature))

@@ -1,3 +1,5 @@
+"""Settings of the study of soft Q-learning."""
+
 from typing import Self
 
 from pydantic import model_validator

@@ -1,1 +1,1 @@
-"""The `reward_laws` study."""
+"""DMFP when the mean rewards are not Gaussian."""

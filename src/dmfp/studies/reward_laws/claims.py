@@ -1,11 +1,12 @@
-"""The paper's claims that the reward_laws study tests."""
+"""The paper's claims on mean rewards that are not Gaussian."""
 
 from collections.abc import Iterator
 
-import numpy as np
 import xarray as xr
 
-from dmfp.studies.shared.verdicts import Claim, Measured, within
+from dmfp.studies.shared.verdicts import Claim, Measured, above, within
+
+SHAPES = {"skewness": "skewness", "kurtosis": "excess kurtosis"}
 
 
 def claims(data: xr.Dataset) -> Iterator[Claim]:
@@ -18,11 +19,16 @@ def claims(data: xr.Dataset) -> Iterator[Claim]:
         max(errors, key=lambda error: abs(error.value)),
         within(0.05),
     )
-    skewed = max(cells, key=lambda cell: float(cell.law_skewness))
-    yield Claim(
-        "§4.2",
-        "Other laws give a Q that is not Gaussian",
-        f"skewness, {skewed.law.item()} rewards, N = {int(skewed.states)}",
-        Measured.of(skewed, "skewness"),
-        (0.1, np.inf),
+    # The law and the cumulant that are furthest from a Gaussian's 0.
+    own, name, cell = max(
+        ((float(cell[f"law_{name}"]), name, cell) for cell in cells for name in SHAPES),
+        key=lambda entry: abs(entry[0]),
     )
+    if own:
+        yield Claim(
+            "§4.2",
+            "Other laws give a Q that is not Gaussian",
+            f"{SHAPES[name]} of Q / of the {cell.law.item()} law, N = {int(cell.states)}",
+            Measured.of(cell, name).over(own),
+            above(0.5),
+        )

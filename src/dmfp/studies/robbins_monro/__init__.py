@@ -1,1 +1,1 @@
-"""The `robbins_monro` study."""
+"""Stochastic root finding, with step sizes that meet or break its conditions."""

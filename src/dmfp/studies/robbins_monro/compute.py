@@ -24,10 +24,9 @@ def tasks(settings: Settings) -> list[Task]:
 
 
 def measure(settings: Settings, power: float) -> xr.Dataset:
-    rng, schedule = (
-        rng_for(settings.seed, "robbins_monro", power),
-        Schedule(settings.first_step, power),
-    )
+    """The squared error against samples, for steps that shrink as 1 / n^power."""
+    rng = rng_for(settings.seed, "robbins_monro", power)
+    schedule = Schedule(settings.first_step, power)
     stops = logarithmic_stops(settings.steps)
 
     def sample(x: Floats) -> Floats:

@@ -1,3 +1,5 @@
+"""Settings of the study of stochastic root finding."""
+
 from dmfp.schema import Axis, Count, Draws, NonNegative, Number, Positive, Seeded
 
 

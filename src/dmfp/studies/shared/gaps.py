@@ -4,7 +4,6 @@ import xarray as xr
 
 from dmfp.studies.shared.estimates import jackknife, with_errors
 from dmfp.studies.shared.pooled import Pool
-from dmfp.theory.mean_field import mean_field
 from dmfp.theory.plugin import plugin
 
 GAP_NAMES = with_errors({"gap": "sampled mean of Q less the plug-in, averaged over pairs"}) | {
@@ -13,6 +12,9 @@ GAP_NAMES = with_errors({"gap": "sampled mean of Q less the plug-in, averaged ov
 
 
 def gaps(pool: Pool) -> xr.Dataset:
+    """The variables of GAP_NAMES, for the pool's belief and objective."""
     certain = plugin(pool.belief, pool.objective).q_mean
-    predicted = (mean_field(pool.belief, pool.objective).q_mean - certain).mean()
-    return jackknife(dict, {"gap": predicted + pool.sample()["first"]}).assign(gap_dmfp=predicted)
+    sampled = pool.each_draw(
+        lambda models, rng: {"gap": pool.pairs(pool.solve(models, rng) - certain).mean(axis=-1)}
+    )
+    return jackknife(dict, sampled).assign(gap_dmfp=pool.pairs(pool.dmfp.q_mean - certain).mean())

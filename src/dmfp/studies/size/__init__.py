@@ -1,1 +1,1 @@
-"""The `size` study."""
+"""How fast DMFP's errors fall as the number of states grows."""

@@ -1,11 +1,12 @@
-"""The paper's claims that the size study tests."""
+"""The paper's claims on DMFP's errors as the number of states grows."""
 
 from collections.abc import Iterator
 
-import numpy as np
 import xarray as xr
 
-from dmfp.studies.shared.verdicts import BELOW_ZERO, Claim, Measured
+from dmfp.io.netcdf import settings_of
+from dmfp.studies.shared.limits import limit
+from dmfp.studies.shared.verdicts import Claim, Measured, above, within
 
 
 def claims(data: xr.Dataset) -> Iterator[Claim]:
@@ -14,20 +15,22 @@ def claims(data: xr.Dataset) -> Iterator[Claim]:
         "Figure 1",
         "The variance is more than twice the reward's",
         f"Var Q / σ² − 1 over all pairs, N = {int(cell.states)}",
-        Measured.of(cell, "excess_variance"),
-        (1.0, np.inf),
+        Measured.of(cell, "excess_variance").over(cell.variance - cell.excess_variance),
+        above(1.0),
     )
+    large = data.sel(states=slice(settings_of(data)["fit_from"], None))
+    variance = data.variance.isel(states=-1)
     yield Claim(
         "§5",
         "The variance tends to the reward's as N grows",
-        "exponent of Var Q − σ² in N",
-        Measured.of(data, "excess_variance_slope"),
-        BELOW_ZERO,
+        "limit in N of Var Q − σ², as a share of Var Q",
+        limit(large, "excess_variance").over(variance),
+        within(0.02),
     )
     yield Claim(
         "§1, §5",
         "DMFP's mean becomes exact as N grows",
-        "exponent of its error in N",
-        Measured.of(data, "paired_error_slope"),
-        BELOW_ZERO,
+        "limit in N of its error, in sd",
+        limit(large, "paired_error").over(variance**0.5),
+        within(0.01),
     )

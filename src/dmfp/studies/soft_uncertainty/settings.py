@@ -3,7 +3,7 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from dmfp.schema import Axis, Count, Discount, Draws, Positive, Seeded
-from dmfp.studies.shared.isotropic_settings import Several
+from dmfp.studies.shared.size_settings import Several
 
 
 class Settings(Seeded):

@@ -1,21 +1,19 @@
-"""The paper's claims that the sparsity study tests."""
+"""The paper's claim that sparse transitions break the mean-field theory."""
 
 from collections.abc import Iterator
 
 import xarray as xr
 
-from dmfp.studies.shared.verdicts import ABOVE_ZERO, Claim, Measured
+from dmfp.studies.shared.verdicts import CLOSE_MEANS, Claim, Measured, above
 
 
 def claims(data: xr.Dataset) -> Iterator[Claim]:
     dmfp = data.sel(estimator="dmfp")
-    rise = Measured.of(dmfp.isel(alpha=0), "mean_error") - Measured.of(
-        dmfp.isel(alpha=-1), "mean_error"
-    )
+    sparse, dense = (Measured.of(dmfp.isel(alpha=index), "mean_error") for index in (0, -1))
     yield Claim(
         "§6.1",
         "Sparse transitions break DMFP",
         "error of its mean in sd, at the smallest α − at the largest",
-        rise,
-        ABOVE_ZERO,
+        sparse - dense,
+        above(CLOSE_MEANS),
     )

@@ -1,1 +1,1 @@
-"""The `temperature` study."""
+"""The Boltzmann policy of known MDPs, from cold to hot."""

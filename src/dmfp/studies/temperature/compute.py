@@ -42,6 +42,7 @@ def tasks(settings: Settings) -> list[Task]:
 
 
 def sweep(settings: Settings, mdp: MDP) -> xr.Dataset:
+    """Solve one MDP at each temperature, and follow its Boltzmann policy from the start."""
     assert mdp.start is not None
     temperatures = np.geomspace(settings.coldest, settings.hottest, settings.points).tolist()
     rows = []

@@ -3,9 +3,11 @@
 import matplotlib as mpl
 import numpy as np
 import xarray as xr
+from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 
+from dmfp.arrays import Floats
 from dmfp.io.netcdf import settings_of
 from dmfp.plotting.style import BLACK, GREEN, ORANGE, PINK, legend_above, panels
 
@@ -34,8 +36,10 @@ def draw(data: xr.Dataset) -> Figure:
     bounds = np.append(swim.temperature / ratio, swim.temperature[-1] * ratio)
     river.pcolormesh(bounds, edges, (swim / swim.sum("state")).T, rasterized=True, **colours)
     river.set(title="(c) RiverSwim", ylabel="state")
+    last = swim.sizes["state"] - 1
+    river.set_yticks([0, last], ["0, start", f"{last}, goal"], rotation=90, va="center")
     for axes in (value, entropy, river):
-        axes.set(xscale="log", xlabel=TEMPERATURE)
+        axes.set(xscale="log", xlabel=TEMPERATURE, xlim=(bounds[0], bounds[-1]))
 
     walk, side = data.sel(environment="grid"), settings_of(data)["grid_side"]
     shown = np.linspace(0, 0.6 * (walk.sizes["temperature"] - 1), len(maps)).round().astype(int)
@@ -45,6 +49,17 @@ def draw(data: xr.Dataset) -> Figure:
         image = axes.imshow(share, **colours)
         title = rf"({letter}) Grid, $\varepsilon = {float(walk.temperature[index]):.2g}$"
         axes.set(title=title, xlabel="column", ylabel="row")
+        axes.locator_params(integer=True)
+        _mark_cells(axes, walk.terminal.values[: side * side].reshape(side, side))
     figure.colorbar(image, ax=[river, maps[-1]], label="share of the occupancy", extend="min")
-    legend_above(figure)
+    legend_above(figure, columns=4)
     return figure
+
+
+def _mark_cells(axes: Axes, terminal: Floats) -> None:
+    """The start is the first cell, the goal is the last, and other terminal cells are holes."""
+    rows, columns = np.nonzero(terminal)
+    style = {"color": BLACK, "linestyle": "none", "markersize": 6}
+    axes.plot(0, 0, marker="o", markerfacecolor="white", label="start", **style)
+    axes.plot(columns[-1], rows[-1], marker="*", label="goal", **style)
+    axes.plot(columns[:-1], rows[:-1], marker="x", label="hole", **style)

@@ -1,3 +1,5 @@
+"""Settings of the study of temperature."""
+
 from typing import Annotated
 
 from pydantic import Field

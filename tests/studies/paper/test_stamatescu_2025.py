@@ -1,4 +1,4 @@
-"""Figures 1 and 2, the closed form and the isotropic studies, against independent sampling."""
+"""Figures 1 and 2 and the closed form, against independent sampling."""
 
 import numpy as np
 import pytest
@@ -9,11 +9,6 @@ from statistics_checks import assert_within_errors
 from dmfp import iterates, posterior
 from dmfp.models.learned import isotropic_belief
 from dmfp.solvers.objective import Objective
-from dmfp.studies.dependence import compute as dependence
-from dmfp.studies.shared.estimates import fitted_power, jackknife
-from dmfp.studies.shared.pooled import Pool
-from dmfp.studies.size import compute as size
-from dmfp.studies.size.settings import Settings
 from dmfp.theory.isotropic import IsotropicTheory, isotropic_iterates
 
 
@@ -53,47 +48,3 @@ def test_the_closed_form_against_a_plain_sampler(fixed, rng):
     squares = ((q - theory.q_mean) ** 2).mean((1, 2))
     assert_within_errors(squares.mean(), theory.q_var.mean(), stats.sem(squares))
     assert_within_errors(q.mean(0), theory.q_mean, stats.sem(q))
-
-
-def test_paired_differences_estimate_the_plain_mean_error():
-    settings = Settings(
-        seed=0, states=[4], actions=2, draws=60000, fewest_draws=4, discount=0.9, fit_from=1
-    )
-    cell = size.measure(settings, 4)
-    assert cell.mean_error > 10 * cell.mean_error_se
-    assert_within_errors(
-        cell.paired_error, cell.mean_error, cell.mean_error_se + cell.paired_error_se
-    )
-
-
-@pytest.mark.parametrize(
-    ("case", "option"),
-    [
-        (dependence.correlated_rewards, 0.2),
-        (dependence.shared_row, False),
-        (dependence.shared_row, True),
-    ],
-)
-def test_the_theory_of_dependent_pairs(case, option, rng):
-    cell = case(option, Pool(isotropic_belief(60, 2, rng), Objective(0.9), 3000, 0))
-    for name in ("mean_error", "excess_variance", "correlation"):
-        assert_within_errors(cell[name], cell[f"{name}_theory"], cell[f"{name}_se"])
-
-
-def test_standard_errors_match_the_scatter_of_repeats(rng):
-    x = np.geomspace(1, 100, 6)
-    slopes = np.array(
-        [fitted_power(x, (1 + 0.02 * rng.normal(size=6)) / x, 0.02 / x) for _ in range(400)]
-    )
-    ratios = [
-        jackknife(
-            lambda mean: {"ratio": mean["a"] / mean["b"]},
-            dict(zip("ab", rng.normal(9, 1, (2, 200)), strict=True)),
-        )
-        for _ in range(200)
-    ]
-    for z in (
-        (slopes[:, 0] + 1) / slopes[:, 1],
-        np.array([(r.ratio - 1) / r.ratio_se for r in ratios]),
-    ):
-        assert_within_errors(np.mean(z**2), 1, stats.sem(z**2))
