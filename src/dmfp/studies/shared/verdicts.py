@@ -74,4 +74,3 @@ def below(high: float) -> Range:
 
 
 ABOVE_ZERO = above(0.0)
-BELOW_ZERO = below(0.0)
