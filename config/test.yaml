@@ -11,7 +11,7 @@ studies:
   q_learning: {updates: 50, seeds: 2}
   actions: {actions: [2, 5], states: 5, draws: 100, fewest_draws: 20}
   reward_laws: {laws: [gaussian, beta], states: [5, 10], draws: 100, fewest_draws: 20, swept_actions: [2, 3], swept_at_states: 5}
-  policy_evaluation: {discounts: [0.1, 0.2, 0.3], fit_to: 0.3, batches: 3, draws: 200, flat_states: [4, 8], flat_draws: 50}
+  policy_evaluation: {discounts: [0.1, 0.2, 0.3], fit_to: 0.3, batches: 3, draws: 200, flat_states: [3, 6, 12], flat_draws: 50}
   soft_uncertainty: {temperatures: [0.1, 1], states: 6, draws: 100}
   sparsity:
     states: 6

@@ -14,6 +14,6 @@ def test_each_claim_can_fail(monkeypatch):
     assert_each_claim_can_fail(claims, dict.fromkeys(["any law", "not Gaussian"], gaussian))
 
 
-def test_gaussian_rewards_alone_do_not_judge_the_other_laws():
-    data = run_study("reward_laws", **SMALL | {"laws": ["gaussian"], "states": [4]})
+def test_a_law_without_a_finite_shape_to_compare_is_not_judged():
+    data = run_study("reward_laws", **SMALL | {"laws": ["gaussian", "t(3)"], "states": [4]})
     assert [claim.where for claim in claims(data)] == ["Assumption 2"]

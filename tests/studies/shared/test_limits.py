@@ -3,7 +3,7 @@ import xarray as xr
 from scipy import stats
 from statistics_checks import assert_within_errors
 
-from dmfp.studies.shared.limits import limit
+from dmfp.studies.shared.limits import limit, nonnegative_limit
 
 SIZES = np.array([10, 20, 50, 100, 400])
 
@@ -17,6 +17,11 @@ def test_the_limit_and_its_error_match_the_scatter_of_repeats(rng):
     fits = [limit(measured(rng.normal(0.3 + 7 / SIZES, se), se), "y") for _ in range(300)]
     squares = np.array([((fit.value - 0.3) / fit.se) ** 2 for fit in fits])
     assert_within_errors(squares.mean(), 1, stats.sem(squares))
+
+
+def test_a_faster_decay_than_the_fit_allows_is_not_taken_for_a_limit():
+    fit = nonnegative_limit(measured(100 / SIZES**2, np.full(5, 1e-3)), "y")
+    assert fit.se >= -fit.value > 0.05
 
 
 def test_one_size_gives_no_limit():

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import xarray as xr
 
 from dmfp.io.netcdf import settings_of
-from dmfp.studies.shared.limits import limit, with_odds
+from dmfp.studies.shared.limits import nonnegative_limit, with_odds
 from dmfp.studies.shared.verdicts import Claim, Measured, within
 
 SUBJECTS = {"optimal": "Optimal Q-values", "uniform policy": "A fixed policy's Q-values"}
@@ -18,7 +18,7 @@ def claims(data: xr.Dataset) -> Iterator[Claim]:
             "§4",
             f"{subject} decorrelate as N grows",
             "limit in N of c / (1 − c), for the correlation c",
-            limit(large.sel(problem=problem), "odds"),
+            nonnegative_limit(large.sel(problem=problem), "odds"),
             within(0.05),
         )
     largest = data.sel(problem="optimal").isel(states=-1)

@@ -11,7 +11,8 @@ PREAMBLE = f"""# The paper's claims
 
 A claim holds if the measurement, give or take {ERRORS} standard errors, lies inside the range that
 it allows, and fails if that lies outside. Where the paper gives no number, the range is ours.
-"sd" is the sampled posterior standard deviation. Each measurement comes from `data/<study>.nc`.
+"sd" is the sampled posterior standard deviation. Each measurement comes from `data/<study>.nc`,
+so a verdict speaks of the belief and the sizes that the config gave that study.
 """
 THEOREMS = """
 ## Textbook results

@@ -8,6 +8,8 @@ from dmfp.studies.shared.verdicts import Claim, Measured, below
 
 
 def claims(data: xr.Dataset) -> Iterator[Claim]:
+    if data.sizes["visits"] < 2:
+        return
     span = f"{int(data.visits[-1]):,} visits / at {int(data.visits[0])}"
     for estimator, where, subject in (("plugin", "§3.1", "The plug-in"), ("dmfp", "§6.1", "DMFP")):
         rows = [data.sel(estimator=estimator, environment=name) for name in data.environment.values]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import xarray as xr
 
-from dmfp.studies.shared.limits import limit, with_odds
+from dmfp.studies.shared.limits import nonnegative_limit, with_odds
 from dmfp.studies.shared.verdicts import Claim, above
 
 
@@ -21,6 +21,6 @@ def claims(data: xr.Dataset) -> Iterator[Claim]:
             "§6.1, a conjecture",
             f"{cause} the Q-values dependent at any N",
             f"limit in N of c / (1 − c), for the correlation c with '{case}'",
-            limit(odds.sel(dependence=case), "odds"),
+            nonnegative_limit(odds.sel(dependence=case), "odds"),
             above(0.2),
         )

@@ -66,6 +66,8 @@ def contraction(iterates: xr.DataArray) -> Measured:
 
 
 def figure2(data: xr.Dataset) -> Iterator[Claim]:
+    if data.sizes["discount"] < 2:
+        return
     pair = _last_iterate(data).sel(estimator="sampling")
     near, far = (Measured.of(pair.isel(discount=index), "q_var") for index in (0, -1))
     yield Claim(

@@ -19,12 +19,10 @@ def claims(data: xr.Dataset) -> Iterator[Claim]:
         max(errors, key=lambda error: abs(error.value)),
         within(0.05),
     )
-    # The law and the cumulant that are furthest from a Gaussian's 0.
-    own, name, cell = max(
-        ((float(cell[f"law_{name}"]), name, cell) for cell in cells for name in SHAPES),
-        key=lambda entry: abs(entry[0]),
-    )
-    if own:
+    # The law and the finite cumulant that are furthest from a Gaussian's 0.
+    shapes = [(float(cell[f"law_{name}"]), name, cell) for cell in cells for name in SHAPES]
+    if shapes := [shape for shape in shapes if 0 < abs(shape[0]) < float("inf")]:
+        own, name, cell = max(shapes, key=lambda shape: abs(shape[0]))
         yield Claim(
             "§4.2",
             "Other laws give a Q that is not Gaussian",

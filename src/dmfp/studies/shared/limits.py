@@ -23,6 +23,15 @@ def limit(data: xr.Dataset, name: str, power: int = 1, dim: str = "states") -> M
     return Measured(float(weights @ (values[usable] / se[usable])), float(np.linalg.norm(weights)))
 
 
+def nonnegative_limit(data: xr.Dataset, name: str) -> Measured:
+    """`limit` along `states`, of a quantity that cannot be negative.
+
+    A negative fit is then off by at least its own size, which counts as its error.
+    """
+    fit = limit(data, name)
+    return Measured(fit.value, max(fit.se, -fit.value))
+
+
 def with_odds(data: xr.Dataset) -> xr.Dataset:
     """Add `odds`, c / (1 - c) for the `correlation` c between Q-values, and its `_se`.
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import xarray as xr
 
 from dmfp.io.netcdf import settings_of
-from dmfp.studies.shared.limits import limit
+from dmfp.studies.shared.limits import limit, nonnegative_limit
 from dmfp.studies.shared.verdicts import Claim, Measured, above, within
 
 
@@ -24,7 +24,7 @@ def claims(data: xr.Dataset) -> Iterator[Claim]:
         "§5",
         "The variance tends to the reward's as N grows",
         "limit in N of Var Q − σ², as a share of Var Q",
-        limit(large, "excess_variance").over(variance),
+        nonnegative_limit(large, "excess_variance").over(variance),
         within(0.02),
     )
     yield Claim(

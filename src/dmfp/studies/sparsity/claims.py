@@ -8,6 +8,8 @@ from dmfp.studies.shared.verdicts import CLOSE_MEANS, Claim, Measured, above
 
 
 def claims(data: xr.Dataset) -> Iterator[Claim]:
+    if data.sizes["alpha"] < 2:
+        return
     dmfp = data.sel(estimator="dmfp")
     sparse, dense = (Measured.of(dmfp.isel(alpha=index), "mean_error") for index in (0, -1))
     yield Claim(
