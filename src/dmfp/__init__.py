@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from dmfp.api.check import check as check
     from dmfp.api.compare import compare as compare
     from dmfp.api.expected_max import expected_max as expected_max
     from dmfp.api.iterates import iterates as iterates
@@ -30,6 +31,7 @@ _HOMES = {
     "occupancy": "api.occupancy",
     "posterior": "api.posterior",
     "iterates": "api.iterates",
+    "check": "api.check",
     "compare": "api.compare",
     "recommend": "api.recommend",
     "analyse": "logs.analysis",

@@ -35,6 +35,13 @@ def require_kind(model: object, kind: type, function: str) -> None:
         )
 
 
+def require_log(model: object, subject: str) -> LogBelief:
+    """Refuse a `model` that has no log, which the named `subject` needs."""
+    if not isinstance(model, LogBelief):
+        raise InputError(f"{subject} needs a belief from Belief.from_log")
+    return model
+
+
 def checked_sampling(
     draws: object, seed: object, threads: object = None
 ) -> tuple[int, int, int | None]:
@@ -66,14 +73,16 @@ def checked_objective(
         return objective
     if isinstance(policy, str):
         if policy != "logged":
-            raise InputError(f'policy is {policy!r}; the only named policy is "logged"')
-        if not isinstance(model, LogBelief):
-            raise InputError('policy="logged" needs a belief from Belief.from_log')
-        policy, counts = logged_policy(model)
+            raise InputError(
+                f'policy is {policy!r}; the named policies are "logged" and, in compare and '
+                'posterior, "recommended"'
+            )
+        policy, counts = logged_policy(require_log(model, 'policy="logged"'))
         objective = replace(objective, policy_counts=counts)
+    usual = logged_policy(model)[0] if isinstance(model, LogBelief) else None
     if not has_steps(policy, model.space, steps):
-        return replace(objective, policy=checked_policy(policy, model))
-    schedule = checked_schedule(policy, model, steps)
+        return replace(objective, policy=checked_policy(policy, model, fallback=usual))
+    schedule = checked_schedule(policy, model, steps, fallback=usual)
     varying = schedule if schedule.varying_steps > 1 else None
     return replace(objective, policy=schedule.rule(0), schedule=varying)
 

@@ -1,44 +1,60 @@
 """The values of named policies from the start states, and the chance that one beats another."""
 
 import os
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
+from dmfp.api.aliases import PolicySource, StartLike
 from dmfp.api.arguments import (
     checked_objective,
     checked_sampling,
     described,
     require_kind,
-    start_weights,
+)
+from dmfp.api.of_logs import (
+    checked_recommendation,
+    checked_start,
+    is_recommended,
+    start_rule,
+    with_policy,
 )
 from dmfp.api.posterior import DEFAULT_DRAWS
 from dmfp.api.results import LONG_NAMES
 from dmfp.api.tails import QUANTILES, Levels, checked_levels, keeping_tails, sampled_tails
 from dmfp.errors import InputError
 from dmfp.io.netcdf import provenance
+from dmfp.logs.advice import DEFAULT_CAUTION
+from dmfp.logs.baseline import Baseline
 from dmfp.logs.belief import LogBelief
+from dmfp.logs.comparison import Candidate, LogComparison
 from dmfp.logs.reading.policies import POLICY, read_policy
+from dmfp.logs.recommendation import Recommendation
 from dmfp.models.alignment import positions
 from dmfp.models.belief import Belief
 from dmfp.models.space import Space
 from dmfp.models.transitions import reciprocal
 from dmfp.sampling.blocks import Progress
-from dmfp.sampling.comparison import Contender, Contest, Start, comparison_experiment
+from dmfp.sampling.comparison import PairedEvaluation, StartValues, comparison_experiment
 from dmfp.sampling.tally import Moments
+from dmfp.sampling.values import Valuation
+from dmfp.solvers.objective import Objective
+
+T = TypeVar("T")
 
 
 def compare(
     belief: Belief,
-    policies: Mapping[str, Any],
+    policies: Mapping[str, PolicySource | None],
     *,
     discount: float,
-    start: Any = None,
+    start: StartLike | None = None,
     horizon: int | None = None,
     temperature: float = 0.0,
+    caution: float = DEFAULT_CAUTION,
     quantiles: Sequence[float] | None = None,
     draws: int = DEFAULT_DRAWS,
     seed: int = 0,
@@ -47,51 +63,96 @@ def compare(
 ) -> xr.Dataset:
     """Return the posterior of each policy's value from `start`, and of its gain over each rival.
 
-    `policies` maps names to probabilities [state, action], a mapping {state: action}, a CSV path or
-    DataFrame with rows of state, action[, probability], "logged", or None for each drawn MDP's
-    own optimum, which no one policy earns. All are valued on the same draws, so `prob_beats` is
-    sharper than their separate intervals suggest. A policy chosen on a log looks too good on that
-    same log; `dmfp analyse` scores its recommendation on other rows.
+    All policies share their draws, so a gain can be sure where two intervals overlap.
 
-    `start` is a state, a list of text labels, a mapping from states to weights, or floats [state].
-    By default it is the log's own, or else every state that is not terminal.
+    Parameters
+    ----------
+    belief
+        What is known of the MDP.
+    policies
+        Names for policies. Each is a policy as in `solve`, a policy table (a path or a DataFrame
+        with rows of state, action and, if wanted, probability), or None for each drawn MDP's own
+        optimum, which no one policy earns. A log also has "logged" and "recommended", and a policy
+        is as logged in the states that it leaves out. Only "recommended" is corrected for having
+        been chosen on this log; a policy that you chose on it will look too good.
+    discount, horizon, temperature
+        As in `solve`.
+    start
+        A state, a list of states, {state: weight}, or weights [state]. By default it is the log's
+        own start, or else every state that is not terminal.
+    caution
+        Of the recommended policy, as in `recommend`.
+    quantiles
+        The levels of the quantiles, and of the means below them.
+    draws, seed, threads, progress
+        As in `posterior`.
 
-    `quantiles` are the levels of the quantiles, and of the means below them (`value_tail_mean`).
+    Returns
+    -------
+    xarray.Dataset
+        On `policy`: `mean`, `sd`, their Monte Carlo errors `mean_se` and `sd_se`,
+        `value_quantile`, `value_tail_mean` and `plugin`. On `policy` and `rival`: `prob_beats`,
+        `gain_mean`, `gain_sd`, `gain_quantile` and `gain_tail_mean`. For a log, `remark` says in
+        words where a check changed a policy's figure.
+
+    Warns
+    -----
+    DataWarning
+        If a log fails a check; see `check`.
+
+    Examples
+    --------
+    >>> import dmfp
+    >>> belief = dmfp.Belief.from_arrays(alpha=1, reward_mean=[[1.0, 0.0]], reward_sd=0.1)
+    >>> result = dmfp.compare(belief, {"first": [[1, 0]], "second": [[0, 1]]}, discount=0.5)
+    >>> round(float(result.gain_mean.sel(policy="first", rival="second")), 1)
+    2.0
     """
     require_kind(belief, Belief, "compare")
-    contest = checked_contest(belief, policies, discount, start, horizon, temperature)
+    if not (isinstance(policies, Mapping) and {type(name) for name in policies} == {str}):
+        raise InputError('policies must map names to policies, such as {"now": "logged"}')
+    objective = checked_objective(belief, discount, horizon, None, temperature)
     draws, seed, threads = checked_sampling(draws, seed, threads)
-    levels = checked_levels(quantiles)
-    sampled = keeping_tails(comparison_experiment(contest, draws, seed), levels).run(
-        threads, progress
-    )
-    settings = described(contest.contenders[0].valuation.objective, draws=draws, seed=seed)
+    levels, weights = checked_levels(quantiles), checked_start(start, belief)
+    settings = described(objective, draws=draws, seed=seed)
     settings |= {"policy": list(policies), "start": start_rule(belief, start)}
-    result = comparison_dataset(list(policies), sampled, levels)
+
+    def asked(policy: Any) -> Objective | Recommendation:
+        if is_recommended(policy):
+            settings["caution"] = caution
+            return checked_recommendation(belief, objective, weights, caution, seed)
+        if _is_table(policy, belief.space):
+            policy, _ = read_policy(policy, belief.space)
+        return with_policy(belief, objective, policy)
+
+    values: StartValues
+    if isinstance(belief, LogBelief):
+        baseline = Baseline.of(belief, objective)
+        candidates = _each(policies, lambda policy: Candidate.of(baseline, asked(policy), weights))
+        values = LogComparison(baseline, candidates, weights)
+        baseline.warn()
+    else:
+        valuations = _each(
+            policies, lambda policy: Valuation(belief, cast(Objective, asked(policy)))
+        )
+        values = PairedEvaluation(belief, valuations, weights.mean)
+    experiment = keeping_tails(comparison_experiment(values, draws, seed), levels)
+    result = comparison_dataset(list(policies), experiment.run(threads, progress), levels)
+    if isinstance(values, LogComparison):
+        text = {"long_name": "how a check of the log changed the figure; empty if none did"}
+        result["remark"] = "policy", np.array(values.remarks, object), text
     return result.assign_attrs(provenance(settings, seed))
 
 
-def checked_contest(
-    belief: Belief,
-    policies: Mapping[str, Any],
-    discount: float,
-    start: Any,
-    horizon: int | None,
-    temperature: float,
-) -> Contest:
-    if not (isinstance(policies, Mapping) and {type(name) for name in policies} == {str}):
-        raise InputError('policies must map names to policies, such as {"now": "logged"}')
-    checked_objective(belief, discount, horizon, None, temperature)
-    contenders = []
+def _each(policies: Mapping[str, Any], prepare: Callable[[Any], T]) -> list[T]:
+    """Prepare each policy, and name the one that is at fault."""
+    prepared = []
     for name, policy in policies.items():
         try:
-            if _is_table(policy, belief.space):
-                policy, _ = read_policy(policy, belief.space)
-            objective = checked_objective(belief, discount, horizon, policy, temperature)
-            contenders.append(Contender.of(belief, objective))
+            prepared.append(prepare(policy))
         except InputError as error:
             raise type(error)(f"policy {name!r}: {error}") from None
-    return Contest(belief, contenders, checked_start(start, belief))
+    return prepared
 
 
 def _is_table(policy: Any, space: Space) -> bool:
@@ -101,18 +162,6 @@ def _is_table(policy: Any, space: Space) -> bool:
         listing = POLICY.candidates(header, {}).keys() >= {*POLICY.required}
         return listing and bool((positions(policy.columns, space.actions) < 0).any())
     return isinstance(policy, str | os.PathLike) and policy != "logged"
-
-
-def checked_start(start: Any, belief: Belief) -> Start:
-    if start is None and isinstance(belief, LogBelief):
-        return Start(belief.evidence.start_counts, estimated=True)
-    return Start(start_weights(start, belief.space))
-
-
-def start_rule(belief: Belief, start: Any) -> str:
-    if start is not None:
-        return "given"
-    return belief.evidence.coverage.start_rule if isinstance(belief, LogBelief) else "uniform"
 
 
 def comparison_dataset(

@@ -1,9 +1,9 @@
 """The control variate of sampling, centred on DMFP's solution."""
 
+from dmfp.api.of_logs import calibrated
 from dmfp.errors import InputError
 from dmfp.models.belief import Belief
 from dmfp.sampling.control import MAX_STATES, ControlVariate
-from dmfp.sampling.values import calibrated
 from dmfp.solvers.objective import Objective
 from dmfp.theory.mean_field import ExpectedMax, mean_field
 

@@ -9,7 +9,7 @@ from dmfp.models.belief import Belief
 from dmfp.sampling.blocks import Experiment, Progress
 from dmfp.sampling.draws import Sampler
 from dmfp.sampling.tally import Statistic
-from dmfp.sampling.values import valuation_of
+from dmfp.sampling.values import Valuation
 from dmfp.solvers.objective import Objective
 from dmfp.solvers.solver import Solver
 from dmfp.theory.moments import ValueMoments
@@ -31,7 +31,7 @@ def exact_ube(
     plugin, discount = Solver.of(belief.mean_mdp, objective), objective.discount
     policy, mean = plugin.policy, plugin.solution
     sampler = Sampler(belief)
-    valuation = valuation_of(belief, replace(objective, policy=policy, policy_counts=None))
+    valuation = Valuation(belief, replace(objective, policy=policy, policy_counts=None))
 
     def observe(rng: np.random.Generator, count: int) -> dict[str, Floats]:
         models = sampler.draw(rng, count)

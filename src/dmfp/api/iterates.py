@@ -7,6 +7,7 @@ import xarray as xr
 
 from dmfp.api.arguments import checked_objective, checked_sampling, described, require_kind
 from dmfp.api.methods import checked_method, method_settings
+from dmfp.api.of_logs import calibrated
 from dmfp.api.own_method import OwnMethod
 from dmfp.api.posterior import DEFAULT_DRAWS
 from dmfp.api.results import labelled, sampled_arrays
@@ -15,7 +16,6 @@ from dmfp.errors import InputError
 from dmfp.models.alignment import aligned
 from dmfp.models.belief import Belief
 from dmfp.sampling.iterates import iterate_experiment
-from dmfp.sampling.values import calibrated
 
 
 def iterates(
@@ -65,6 +65,8 @@ def iterates(
         moments = approximation.iterates(seen, objective, values, **options)
         return labelled(space, moments._asdict(), settings, objective.steps)
     draws, seed, threads = checked_sampling(draws, seed, threads)
-    sampled = iterate_experiment(belief, objective, values, draws, seed, keep_draws).run(threads)
+    sampled = iterate_experiment(
+        calibrated(belief, objective), objective, values, draws, seed, keep_draws
+    ).run(threads)
     arrays = sampled_arrays(sampled, keep_draws=keep_draws)
     return labelled(space, arrays, settings | {"draws": draws, "seed": seed}, objective.steps)

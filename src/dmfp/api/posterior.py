@@ -6,19 +6,25 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from dmfp.api.aliases import BeliefPolicy, StartLike
 from dmfp.api.arguments import checked_objective, checked_sampling, described, require_kind
 from dmfp.api.control import mean_field_control
 from dmfp.api.methods import checked_method, method_settings
+from dmfp.api.of_logs import calibrated, checked_recommendation, checked_start, is_recommended
 from dmfp.api.own_method import OwnMethod
 from dmfp.api.results import labelled, sampled_arrays
 from dmfp.api.tails import QUANTILES, Levels, checked_levels, keeping_tails, normal_tails
 from dmfp.arrays import Floats
+from dmfp.logs.advice import DEFAULT_CAUTION
+from dmfp.logs.baseline import Baseline
 from dmfp.logs.belief import LogBelief
-from dmfp.logs.valuation import LogValuation
+from dmfp.logs.comparison import Candidate
+from dmfp.logs.posterior import LogPosterior
+from dmfp.logs.uncertainty.pair_errors import value_range
 from dmfp.models.belief import Belief
 from dmfp.sampling.blocks import Progress
 from dmfp.sampling.tally import Moments
-from dmfp.sampling.values import calibrated, value_experiment
+from dmfp.sampling.values import value_experiment
 
 DEFAULT_DRAWS = 2000
 
@@ -28,7 +34,7 @@ def posterior(
     *,
     discount: float,
     horizon: int | None = None,
-    policy: Any = None,
+    policy: BeliefPolicy | None = None,
     temperature: float = 0.0,
     method: str | OwnMethod = "sampling",
     quantiles: Sequence[float] | None = None,
@@ -36,31 +42,84 @@ def posterior(
     seed: int = 0,
     keep_draws: bool = False,
     control_variate: bool = False,
+    start: StartLike | None = None,
+    caution: float = DEFAULT_CAUTION,
     threads: int | None = None,
     progress: Progress | None = None,
-    **options: Any,
+    **options: object,
 ) -> xr.Dataset:
     """Return the posterior mean, variance and standard deviation of Q and V.
 
-    The values are optimal, or those of `policy`, which may be "logged". Other policies,
-    `horizon` and `temperature` are as in `solve`. Sampling adds standard errors, quantiles,
-    `prob_optimal` and, with `keep_draws`, the values of each draw. Its result depends on `seed`,
-    not on `threads`. It calls `progress` with each number of draws done. `control_variate` makes
-    the two means far more precise, where the transitions are fairly well known or evenly spread.
+    Parameters
+    ----------
+    belief
+        What is known of the MDP.
+    discount, horizon, temperature
+        As in `solve`.
+    policy
+        As in `solve`. By default the values are each drawn MDP's optimum, which no one policy
+        earns. A log also has "logged" and "recommended", and a policy is as logged in the states
+        that it leaves out.
+    method
+        "sampling", or an approximation: "plugin", "dmfp", "isotropic", "weak_noise", "closure",
+        or the uncertainty Bellman equations "ube", "pombu" and "exact_ube", which without a
+        `policy` evaluate the plug-in's greedy one. It may also be a function
+        `f(belief, *, discount, **settings)` that returns `q_mean` and `q_var`. Only sampling
+        corrects for a log that fails a check.
+    quantiles
+        The levels of `q_quantile`, and of `q_tail_mean`, the mean below each quantile. Methods that
+        do not sample give those only when asked, from a normal law.
+    draws
+        How many MDPs to draw.
+    seed
+        Of the random numbers. The result does not depend on `threads`.
+    keep_draws
+        Also return the values of each draw.
+    control_variate
+        Make the two means far more precise, where the transitions are fairly well known or evenly
+        spread.
+    start, caution
+        For a log, as in `recommend`. They set the advice behind "recommended" and `prob_optimal`.
+    threads
+        How many to use; by default, one for each core.
+    progress
+        Is called with each further number of draws that are done.
+    **options
+        Go to the method, such as DMFP's `maximum`: a name, or a function `f(mean, sd)`.
 
-    The other methods are "plugin", "dmfp", "isotropic", "weak_noise", "closure", and the
-    uncertainty Bellman equations "ube", "pombu" and "exact_ube". Without a `policy`, those three
-    evaluate the plug-in's greedy policy. "exact_ube" also uses `draws` and `seed`. A method may
-    also be a function `f(belief, *, discount, **settings)` that returns `q_mean` and `q_var`.
-    `options` go to the method, such as DMFP's `maximum`: a name, or a function `f(mean, sd)`.
+    Returns
+    -------
+    xarray.Dataset
+        `q_mean`, `q_var` and `q_sd` on (state, action), and the same for `v` on state. Sampling
+        adds Monte Carlo errors (`q_mean_se`, `q_var_se`), quantiles, and `prob_optimal`, the chance
+        that an action has the highest Q. A log adds `visits`.
 
-    `quantiles` are the levels of `q_quantile`, and of `q_tail_mean`, the mean below each quantile.
-    Methods that do not sample give those only when asked, from a normal law.
+    Warns
+    -----
+    DataWarning
+        If a log fails a check; see `check`.
+
+    Examples
+    --------
+    >>> import dmfp
+    >>> belief = dmfp.Belief.from_arrays(alpha=1, reward_mean=[[1.0]], reward_sd=0.1)
+    >>> result = dmfp.posterior(belief, discount=0.5)
+    >>> round(result.v_mean.item(), 1), round(result.v_sd.item(), 1)
+    (2.0, 0.2)
     """
     require_kind(belief, Belief, "posterior")
-    objective = checked_objective(belief, discount, horizon, policy, temperature)
+    advised = is_recommended(policy)
+    objective = checked_objective(
+        belief, discount, horizon, None if advised else policy, temperature
+    )
+    weights, recommendation = checked_start(start, belief), None
+    if advised or (isinstance(belief, LogBelief) and policy is None):
+        recommendation = checked_recommendation(belief, objective, weights, caution, seed)
+        objective = recommendation.policy.objective if advised else objective
     approximation = checked_method(method, objective, options)
     settings = described(objective) | method_settings(method, options)
+    if advised:
+        settings |= {"policy": "recommended", "caution": caution}
     levels = checked_levels(quantiles)
     if quantiles is not None:
         settings["quantiles"] = levels
@@ -68,11 +127,13 @@ def posterior(
         draws, seed, threads = checked_sampling(draws, seed, threads)
         settings |= {"draws": draws, "seed": seed}
         options |= {"draws": draws, "seed": seed, "threads": threads, "progress": progress}
+    baseline = Baseline.of(belief, objective) if isinstance(belief, LogBelief) else None
+    if baseline is not None:
+        baseline.warn()
     if approximation is not None:
         seen = belief if approximation.own else calibrated(belief, objective)
         moments = approximation.moments(seen, objective, **options)
-        logged = isinstance(belief, LogBelief)
-        possible = LogValuation(belief, objective).range if logged else (-np.inf, np.inf)
+        possible = value_range(baseline.belief, objective) if baseline else (-np.inf, np.inf)
         means = {name: np.clip(getattr(moments, name), *possible) for name in ("q_mean", "v_mean")}
         arrays = moments._asdict() | means
         for name in ("q", "v") if quantiles is not None else ():
@@ -82,9 +143,19 @@ def posterior(
     control = None
     if control_variate:
         control, settings["control_variate"] = mean_field_control(belief, objective), True
-    experiment = value_experiment(belief, objective, draws, seed, keep_draws, control)
-    sampled = keeping_tails(experiment, levels).run(threads, progress)
-    return posterior_dataset(belief, sampled_posterior(sampled, keep_draws, levels), settings)
+    if baseline is None:
+        experiment = value_experiment(belief, objective, draws, seed, keep_draws, control)
+    else:
+        asked = recommendation if recommendation and advised else objective
+        values = LogPosterior(baseline, Candidate.of(baseline, asked, weights), weights)
+        experiment = values.experiment(draws, seed, keep_draws, control)
+    arrays = sampled_posterior(
+        keeping_tails(experiment, levels).run(threads, progress), keep_draws, levels
+    )
+    if recommendation and not advised:
+        # By its own rows alone, a pair that was lucky once would seem surely best.
+        arrays["prob_optimal"] = recommendation.advice.prob_optimal
+    return posterior_dataset(belief, arrays, settings)
 
 
 def sampled_posterior(

@@ -4,12 +4,10 @@ from typing import Any
 
 import xarray as xr
 
-from dmfp.api.arguments import checked_objective, described
-from dmfp.api.compare import checked_start, start_rule
+from dmfp.api.arguments import checked_objective, described, require_log
+from dmfp.api.of_logs import checked_recommendation, checked_start, start_rule
 from dmfp.api.results import labelled
-from dmfp.arrays import as_number
-from dmfp.errors import InputError
-from dmfp.logs.advice import DEFAULT_CAUTION, advise
+from dmfp.logs.advice import DEFAULT_CAUTION
 from dmfp.logs.belief import LogBelief
 
 
@@ -23,13 +21,10 @@ def recommend(
     caution: float = DEFAULT_CAUTION,
 ) -> xr.Dataset:
     """Return changes to the logged policy that are likely to gain, and leave the rest as logged."""
-    if not isinstance(belief, LogBelief):
-        raise InputError(
-            "recommend needs a belief from Belief.from_log, since it advises changes to what the "
-            "log did; for a known MDP use solve"
-        )
-    objective = checked_objective(belief, discount, horizon, None, temperature)
-    caution = as_number("caution", caution)
-    advice = advise(belief, objective, checked_start(start, belief).mean, caution)
-    settings = described(objective, start=start_rule(belief, start), caution=caution)
-    return labelled(belief.space, vars(advice) | {"visits": belief.evidence.visits}, settings)
+    log = require_log(belief, "recommend, which advises changes to what a log did,")
+    objective = checked_objective(log, discount, horizon, None, temperature)
+    found = checked_recommendation(log, objective, checked_start(start, log), caution)
+    found.baseline.warn()
+    settings = described(objective, start=start_rule(log, start), caution=found.caution)
+    result = labelled(log.space, vars(found.advice) | {"visits": log.evidence.visits}, settings)
+    return result.assign_attrs(withheld=found.withheld)

@@ -1,6 +1,7 @@
 """The belief that a log supports: each pair is Dirichlet over the outcomes that were seen."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,13 +12,15 @@ from dmfp.logs.evidence import Coverage, Evidence
 from dmfp.logs.grouped import Grouped
 from dmfp.logs.log import Log
 from dmfp.logs.starts import start_counts
+from dmfp.logs.transitions import CUT_OFF, LoggedTransitions
 from dmfp.models.belief import Belief
 from dmfp.models.outcomes import Outcomes
 from dmfp.models.space import Space
 from dmfp.models.transitions import reciprocal
+from dmfp.solvers.graph import Graph
+from dmfp.solvers.objective import Objective
 
 MAX_PAIRS = 5_000_000  # states × actions
-MAX_STRANDED = 0.02  # of the rows
 MAX_ENDINGS_MISSED = 7  # at the log's own rate of ending; seeing none of 7 has a chance of 0.001
 
 PriorChoice = str | float | None
@@ -28,10 +31,40 @@ class LogBelief(Belief):
     """The belief of a log, which keeps the rows that its error bars and checks need."""
 
     evidence: Evidence = field(kw_only=True)
+    # What was found of the logged policy, by discount, horizon and temperature.
+    baselines: dict[Any, Any] = field(init=False, default_factory=dict)
 
+    @classmethod
+    def of(cls, space: Space, evidence: Evidence, prior: Floats) -> "LogBelief":
+        seen = evidence.transitions
+        followed = seen.followed
+        # Cut-off rows move the pair's mean reward; each outcome keeps its lead over the others.
+        columns = (seen.pair, seen.target, seen.count, seen.lead)
+        counts = Outcomes.create(space.shape, *(column[followed] for column in columns))
+        return cls(space, counts, prior, seen.mean_reward, np.zeros(space.shape), evidence=evidence)
 
-class TooShortError(InputError):
-    """Every path through the rows stops where a recording was cut off."""
+    def with_transitions(self, transitions: LoggedTransitions) -> "LogBelief":
+        return self.of(self.space, replace(self.evidence, transitions=transitions), self.prior)
+
+    def valued_by(self, objective: Objective) -> "LogBelief":
+        """Itself, unless the objective needs an end that the rows are too few to show."""
+        return self._ending if objective.discount == 1 and objective.horizon is None else self
+
+    @cached_property
+    def _ending(self) -> "LogBelief":
+        """One more row, which ends, for each state that a recording may have left unfinished.
+
+        A recording that is cut off while it stays in a rare state makes that state look endless.
+        """
+        seen, graph = self.evidence.transitions, Graph(self.mean_mdp)
+        trapped = graph.trapped(self.space.live)
+        if not trapped.any():
+            return self
+        endings = seen.count[np.append(self.space.terminal, [True, False])[seen.target]].sum()
+        rows = seen.visits.sum(axis=-1)
+        rare = trapped & (endings > 0) & (rows * endings < MAX_ENDINGS_MISSED * rows.sum())
+        ended = graph.looping & rare[:, None]
+        return self.with_transitions(seen.with_endings(logged_policy(self)[0] * ended))
 
 
 def belief_from_log(
@@ -62,41 +95,14 @@ def belief_from_log(
     acts = (rows.left > 0) & ~rows.absorbing  # if none does, the log is worth 0, not empty
     if (log.done is None or dead_ends == "terminal") and not _alpha(prior, 1) and acts.any():
         terminal |= rows.absorbing
-    return belief_from_rows(log, terminal, prior, rows, must_end=_stranded(rows, terminal))
+    return _belief(log, rows, terminal, prior)
 
 
-def _stranded(rows: Grouped, terminal: Booleans) -> bool:
-    """Whether the states with no path to an end are too little seen to be believed as traps.
-
-    A recording that is cut off while it stays in a rare state leaves such a state behind.
-    """
-    endings = rows.count[np.append(terminal, True)[rows.target]].sum()
-    if not endings:
-        return False
-    trapped = rows.left[~rows.continuing(terminal, np.ones(len(rows.state), bool), must_end=True)]
-    few = trapped.sum() <= MAX_STRANDED * rows.left.sum()
-    return bool(few and trapped.max(initial=0) * endings < MAX_ENDINGS_MISSED * rows.left.sum())
-
-
-def belief_from_rows(
-    log: Log,
-    terminal: Booleans,
-    prior: PriorChoice,
-    rows: Grouped,
-    leaving: Booleans = None,
-    must_end: bool = False,
-) -> LogBelief:
-    """The belief, once it is settled which of the log's labels are `terminal`.
-
-    Part of a log may show a trap that the whole does not. So a pair [label, action] that is known
-    for `leaving` needs a row that leaves, and with `must_end` each state needs a path to an end.
-    """
-    sound = np.ones(len(rows.state), bool)
-    if leaving is not None:
-        sound = (rows.target != rows.state) | ~leaving[rows.state, rows.action]
-    kept = rows.continuing(terminal, sound, must_end)
+def _belief(log: Log, rows: Grouped, terminal: Booleans, prior: PriorChoice) -> LogBelief:
+    """The belief, once it is settled which of the log's labels are `terminal`."""
+    kept = rows.continuing(terminal)
     if not (kept & ~terminal).any():
-        raise TooShortError(
+        raise InputError(
             "nothing is left to value: every path through the log stops at a state that it never "
             'leaves; mark the ends in a done column, or set dead_ends to "terminal"'
         )
@@ -106,23 +112,12 @@ def belief_from_rows(
     pair = position[rows.state] * shape[1] + rows.action
     followed = np.append(kept, True)[rows.target] & kept[rows.state]
     available = np.zeros(shape, bool)
-    available.ravel()[pair[followed & sound]] = True
+    available.ravel()[pair[followed]] = True
     used = kept[rows.state] & available.ravel()[pair]
-    followed &= used
-
-    def total(per_entry: Floats, chosen: Booleans) -> Floats:
-        return np.bincount(pair[chosen], per_entry[chosen], available.size).reshape(shape)
-
-    def mean_reward(chosen: Booleans) -> Floats:
-        weight = total(rows.count, chosen)
-        return total(rows.count * rows.reward, chosen) / np.where(available, weight, 1)
-
-    # Cut-off rows move the pair's mean reward; each outcome keeps its lead over the others.
-    visits, lead = total(rows.count, used), rows.reward - mean_reward(followed).ravel()[pair]
-    scatter = total(rows.scatter + ~followed * rows.count * lead**2, used)
-    counts = Outcomes.create(
-        shape, pair[followed], position[rows.target[followed]], rows.count[followed], lead[followed]
-    )
+    target = np.where(followed, position[rows.target], CUT_OFF)
+    columns = (pair, target, rows.count, rows.reward, rows.scatter)
+    seen = LoggedTransitions(shape, *(column[used] for column in columns))
+    transition_of_row = np.append(np.where(used, np.cumsum(used) - 1, -1), -1).astype(np.int32)
     space = Space(log.states[kept], log.actions, available, terminal[kept])
     starts, start_rule = start_counts(log, rows, terminal, kept & ~terminal)
     assumptions = {
@@ -132,7 +127,7 @@ def belief_from_rows(
         "terminal_states": int(terminal.sum()),
         "pairs_seen": int(space.live.sum()),
         "pairs_never_seen": int((~terminal[kept]).sum()) * shape[1] - int(space.live.sum()),
-        "median_visits": float(np.median(visits[space.live])),
+        "median_visits": float(np.median(seen.visits[space.live])),
         "cut_off_transitions": _plain(rows.count[~followed].sum()),
         "states_dropped": int(((rows.left > 0) & ~kept).sum()),
         "pairs_dropped": len(np.unique((rows.state * shape[1] + rows.action)[~used])),
@@ -140,9 +135,15 @@ def belief_from_rows(
         "start_rule": start_rule,
     }
     reward_range = _reward_range(rows, terminal, anywhere=bool(_alpha(prior, 1)))
-    evidence = Evidence(visits, scatter, starts[kept], reward_range, Coverage(**assumptions), log)
-    alpha = _alpha(prior, shape[0]) * space.live
-    return LogBelief(space, counts, alpha, mean_reward(used), np.zeros(shape), evidence=evidence)
+    evidence = Evidence(
+        seen,
+        starts[kept],
+        reward_range,
+        Coverage(**assumptions),
+        log,
+        transition_of_row[rows.of_row],
+    )
+    return LogBelief.of(space, evidence, _alpha(prior, shape[0]) * space.live)
 
 
 def logged_policy(belief: LogBelief) -> tuple[Floats, Floats]:

@@ -29,6 +29,7 @@ class Grouped:
     scatter: Floats  # Σ (r - the mean)²
     least: Floats  # reward
     greatest: Floats
+    of_row: Integers  # the entry of each row of the log; -1 where its count is 0
 
     @classmethod
     def of(cls, log: Log) -> "Grouped":
@@ -38,11 +39,12 @@ class Grouped:
         key += log.action
         key *= labels + 1
         key += log.next_state if log.done is None else np.where(log.done, labels, log.next_state)
-        reward, count = log.reward, log.count
-        if count is not None and not count.all():
-            key, reward, count = key[count > 0], reward[count > 0], count[count > 0]
-        group, keys = pd.factorize(key, sort=True)
+        counted = slice(None) if log.count is None else log.count > 0
+        reward, count = log.reward[counted], None if log.count is None else log.count[counted]
+        group, keys = pd.factorize(key[counted], sort=True)
         del key
+        of_row = np.full(len(log.state), -1, np.int32)
+        of_row[counted] = group
 
         least, greatest = np.full(len(keys), np.inf), np.full(len(keys), -np.inf)
         np.minimum.at(least, group, reward)
@@ -59,7 +61,7 @@ class Grouped:
         pair, target = np.divmod(keys, labels + 1)
         state, action = np.divmod(pair, actions)
         scatter = np.bincount(group, squares)
-        return cls(labels, state, action, target, total, mean, scatter, least, greatest)
+        return cls(labels, state, action, target, total, mean, scatter, least, greatest, of_row)
 
     @cached_property
     def left(self) -> Floats:
@@ -81,19 +83,19 @@ class Grouped:
         pays = (self.least != 0) | (self.greatest != 0)
         return (self.left > 0) & absorbing_states(self.labels, self.state, self.target, pays)
 
-    def continuing(self, terminal: Booleans, sound: Booleans, must_end: bool) -> Booleans:
-        """The labels from which `sound` entries lead to an end or, unless they `must_end`, a cycle.
+    def continuing(self, terminal: Booleans) -> Booleans:
+        """The labels from which some path leads to an end or to a cycle.
 
         From any other, every path stops where a recording was cut off.
         """
-        if sound.all() and not must_end and not (self.dead_ends & ~terminal).any():
+        if not (self.dead_ends & ~terminal).any():
             return (self.left > 0) | terminal
-        state, target, end = self.state[sound], self.target[sound], self.labels
+        state, target, end = self.state, self.target, self.labels
+        component = csgraph.connected_components(
+            _graph(state, target, end + 1), connection="strong"
+        )[1]
         safe = terminal.copy()
-        if not must_end:
-            graph = _graph(state, target, end + 1)
-            component = csgraph.connected_components(graph, connection="strong")[1]
-            safe[state[component[state] == component[target]]] = True
+        safe[state[component[state] == component[target]]] = True
         sources = np.append(target, np.full(safe.sum(), end))
         backwards = _graph(sources, np.append(state, np.flatnonzero(safe)), end + 1)
         reached = csgraph.breadth_first_order(backwards, end, return_predecessors=False)

@@ -35,6 +35,7 @@ class Log:
     done: Booleans | None = None  # None where the log has no such column
     count: Floats | None = None  # how many transitions each row stands for
     episode: Integers | None = None  # 0, 1, … in the order of first appearance
+    subject: Integers | None = None  # whose row it is, where one label holds several episodes
     time: Floats | None = None  # when each step began, in any unit that keeps the order
     # Columns that play no role, for the checks: each row's group, from 0 to about 30.
     covariates: Mapping[str, Integers] = field(default_factory=dict)

@@ -9,7 +9,7 @@ from dmfp.models.belief import Belief
 from dmfp.sampling.blocks import Experiment
 from dmfp.sampling.draws import Sampler
 from dmfp.sampling.tally import Statistic
-from dmfp.sampling.values import Valuation, valuation_of
+from dmfp.sampling.values import Valuation
 from dmfp.solvers.bellman import Bellman, iterate, stacked
 from dmfp.solvers.objective import Objective
 
@@ -25,7 +25,7 @@ def iterate_experiment(
     keep_draws: bool = False,
 ) -> Experiment:
     """Observes "q" and "v" at iterations 1 to the objective's horizon, from V⁰ = `initial`."""
-    sampler, valuation = Sampler(belief), valuation_of(belief, objective)
+    sampler, valuation = Sampler(belief), Valuation(belief, objective)
 
     def draw(rng: np.random.Generator, count: int) -> Bellman:
         return valuation.bellman(sampler.draw(rng, count), rng)

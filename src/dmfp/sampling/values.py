@@ -1,14 +1,13 @@
 """The values of MDPs drawn from a belief."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from functools import singledispatch
 
 import numpy as np
 
 from dmfp.arrays import Floats, as_action_major
 from dmfp.errors import ConvergenceError, NeverEndsError
 from dmfp.models.belief import Belief
+from dmfp.models.space import Space
 from dmfp.models.transitions import reciprocal
 from dmfp.sampling.blocks import Experiment
 from dmfp.sampling.control import ControlVariate
@@ -51,10 +50,8 @@ class Valuation:
     """Solves drawn MDPs for one objective, starting from the plug-in solution.
 
     Values that stand `alone` are not subtracted from another policy's, so their level may be
-    rougher. `valuation_of` gives the kind of valuation that a belief brings.
+    rougher.
     """
-
-    range = (-np.inf, np.inf)  # of the values that are possible
 
     def __init__(
         self,
@@ -72,19 +69,12 @@ class Valuation:
 
     def bellman(self, models: MDPBatch, rng: np.random.Generator) -> Bellman:
         """`rng` draws the action frequencies of a policy that is itself an estimate."""
-        counts = self.objective.policy_counts
-        policy = None if counts is None else frequencies(rng, counts, len(models.noise))
-        return self.bellman_under(models, policy)
-
-    def bellman_under(self, models: MDPBatch, policy: Floats | None) -> Bellman:
-        """`policy` [draw, state, action] stands in for the objective's own."""
         objective, reducer = self.objective, self.plugin.reducer
-        if policy is not None:
+        if (counts := objective.policy_counts) is not None:
+            policy = frequencies(rng, counts, len(models.noise))
             reducer = replace(objective, policy=policy).reducer(self.belief.space)
-        return Bellman(models.transitions, self.rewards(models), objective.discount, reducer)
-
-    def rewards(self, models: MDPBatch) -> Floats:
-        return models.rewards(self.belief.reward_sd)
+        rewards = models.rewards(self.belief.reward_sd)
+        return Bellman(models.transitions, rewards, objective.discount, reducer)
 
     def solve(self, models: MDPBatch, rng: np.random.Generator) -> Solution:
         return self.solved(self.bellman(models, rng))
@@ -94,9 +84,6 @@ class Valuation:
             return self.plugin.solve_nearby(bellman, self.tolerance)
         except (NeverEndsError, ConvergenceError) as error:
             raise self._explained(error) from None
-
-    def added_at_start(self, start: Floats) -> Callable[[MDPBatch], Floats | float]:
-        return lambda models: 0.0
 
     def _explained(self, error: Exception) -> Exception:
         """The mean model was solved, so the cause lies in what was drawn around it."""
@@ -112,15 +99,6 @@ class Valuation:
     def tie(self, solution: Solution) -> float:
         """The gap in Q within which two actions count as equal."""
         return 2 * min(solution.error, self._widest_tie)
-
-    def possible(self, values: Floats) -> Floats:
-        return values
-
-
-@singledispatch
-def valuation_of(belief: Belief, objective: Objective, alone: bool = False) -> Valuation:
-    """How the draws of a belief are valued. A subclass of Belief may register its own way."""
-    return Valuation(belief, objective, alone)
 
 
 def frequencies(rng: np.random.Generator, counts: Floats, draws: int) -> Floats:
@@ -146,10 +124,8 @@ def value_experiment(
 
     A `control` adds "q_controlled" and "v_controlled", which have the same means.
     """
-    sampler, valuation = Sampler(belief), valuation_of(belief, objective, alone=True)
-    plugin, greedy = valuation.plugin.solution, Greedy(valuation.plugin.mdp.space)
-    available = as_action_major(greedy.space.available) > 0
-    choosing = np.count_nonzero(available.any(axis=-1))
+    sampler, valuation = Sampler(belief), Valuation(belief, objective, alone=True)
+    plugin, space = valuation.plugin.solution, belief.space
     # Values this far from 1 would leave the range of single precision in a product with the rows.
     extreme = not 1e-25 < max(np.abs(plugin.q).max(), valuation.belief.reward_sd.max()) < 1e25
 
@@ -158,17 +134,31 @@ def value_experiment(
         if extreme:
             models = replace(models, transitions=models.transitions.in_double_precision())
         solution = valuation.solve(models, rng)
-        best = greedy.near_best(solution.q, valuation.tie(solution))
-        best &= available
-        q, v = valuation.possible(solution.q), valuation.possible(solution.v)
-        observed = {"q": q, "v": v, "best": best.astype(float)}
-        if np.count_nonzero(best) > count * choosing:
-            observed["best"] /= np.maximum(observed["best"].sum(axis=-1, keepdims=True), 1)
+        q, v = solution.q, solution.v
+        observed = {"q": q, "v": v, "best": best_actions(space, q, valuation.tie(solution))}
         if control is not None:
             q_noise, v_noise = control.surrogates(models)
             observed |= {"q_controlled": q - q_noise, "v_controlled": v - v_noise}
         return observed
 
+    statistics = value_statistics(plugin, draws, keep_draws, control)
+    return Experiment(observe, statistics, draws, sampler.block_size, seed)
+
+
+def best_actions(space: Space, q: Floats, tie: float) -> Floats:
+    """1 for the action of highest Q [draw, state, action], shared among those within `tie`."""
+    best = Greedy(space).near_best(q, tie)
+    best &= as_action_major(space.available) > 0
+    shares = best.astype(float)
+    if np.count_nonzero(best) > len(q) * np.count_nonzero(space.available.any(axis=-1)):
+        shares /= np.maximum(shares.sum(axis=-1, keepdims=True), 1)
+    return shares
+
+
+def value_statistics(
+    plugin: Solution, draws: int, keep_draws: bool, control: ControlVariate | None
+) -> dict[str, Statistic]:
+    """What to record of the values, about those of the `plugin` model."""
     kept = draws if keep_draws else quantile_draws(plugin.q.size + plugin.v.size)
     statistics = {
         "q": Statistic(plugin.q[0], kept=kept, exact=keep_draws),
@@ -178,10 +168,4 @@ def value_experiment(
     if control is not None:
         statistics["q_controlled"] = Statistic(control.means, order=2)
         statistics["v_controlled"] = Statistic(control.expected, order=2)
-    return Experiment(observe, statistics, draws, sampler.block_size, seed)
-
-
-@singledispatch
-def calibrated(belief: Belief, objective: Objective) -> Belief:
-    """The belief that sampling would draw from, for the approximations to share."""
-    return belief
+    return statistics

@@ -1,0 +1,1 @@
+"""Whether a log is Markov, as far as its rows can show."""

@@ -1,0 +1,114 @@
+"""The advice that is handed over: chosen in the light of the checks, and scored honestly."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from dmfp.arrays import Floats
+from dmfp.logs.advice import Advice, advise
+from dmfp.logs.baseline import UNSUPPORTED, Baseline
+from dmfp.logs.belief import LogBelief, logged_policy
+from dmfp.logs.scoring import optimism
+from dmfp.logs.uncertainty.covariance import by_rows
+from dmfp.logs.uncertainty.influence import Estimate, Start
+from dmfp.logs.uncertainty.plugin import PluginPolicy
+from dmfp.models.transitions import reciprocal
+from dmfp.sampling.variates import generator
+
+CONFIRMED = 1.645  # standard deviations by which a gain must show within episodes
+# The optimism is an average, and this log's own differs from it by about this share.
+OPTIMISM_ERROR = 0.5
+UNCONFIRMED = (
+    "The pooled rows favour a change, but outcomes differ between episodes or periods, and the "
+    "gain does not show within them."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Recommendation:
+    baseline: Baseline
+    start: Start
+    caution: float
+    seed: int = 0  # of the splits that score it; the advice does not depend on it
+
+    @classmethod
+    def of(
+        cls, baseline: Baseline, start: Start, caution: float, seed: int = 0
+    ) -> "Recommendation":
+        key = (start.weights.tobytes(), start.estimated, caution, seed)
+        if key not in baseline.recommendations:
+            baseline.recommendations.clear()
+            baseline.recommendations[key] = cls(baseline, start, caution, seed)
+        recommendation: Recommendation = baseline.recommendations[key]
+        return recommendation
+
+    @cached_property
+    def withheld(self) -> str:
+        """Why a change that the pooled rows favour is not advised; empty if none is held back."""
+        baseline = self.baseline
+        if baseline.within is None:
+            return ""
+        change = self._proposed.change
+        if not change.any():
+            change = self._advise(baseline.belief).change
+        if not change.any():
+            return ""
+        gain, remark = baseline.gain(self._changed(baseline.belief, change), self.start)
+        if remark == UNSUPPORTED:
+            return remark
+        sure = gain.value > CONFIRMED * np.sqrt(baseline.covariance(gain).item())
+        return "" if sure and self._proposed.change.any() else UNCONFIRMED
+
+    @cached_property
+    def advice(self) -> Advice:
+        if not self.withheld:
+            return self._proposed
+        live = self.baseline.belief.space.available
+        return replace(
+            self._proposed,
+            **dict.fromkeys(("change", "gain", "gain_sd"), np.zeros(live.shape)),
+            policy=logged_policy(self.baseline.belief)[0],
+            prob_optimal=live * reciprocal(live.sum(axis=-1, keepdims=True)),
+        )
+
+    @cached_property
+    def policy(self) -> PluginPolicy:
+        if not self.advice.change.any():
+            return self.baseline.logged
+        return self._changed(self.baseline.belief, self.advice.change)
+
+    @cached_property
+    def gain(self) -> tuple[Estimate, str]:
+        """Over the logged policy, less the optimism of having chosen on the same rows."""
+        baseline, start = self.baseline, self.start
+        gain, remark = baseline.gain(self.policy, start)
+        if self.policy is baseline.logged:
+            return gain, self.withheld
+        fair = baseline.fair_belief
+        chosen = self._changed(fair, self.advice.change)
+        plain = Estimate.of(chosen, start) - Estimate.of(baseline.logged, start)
+        variance = by_rows(fair.evidence, [plain]).item()
+        excess = optimism(
+            chosen,
+            lambda part: self._changed(fair, self._advise(part).change),
+            start.mean,
+            np.sqrt(variance),
+            generator(self.seed),
+        )
+        # Optimism grows with the noise, which the splits took to be that of independent rows.
+        excess *= baseline.covariance(gain).item() / (variance or 1)
+        return replace(gain, value=gain.value - excess, own=OPTIMISM_ERROR * excess), remark
+
+    @cached_property
+    def _proposed(self) -> Advice:
+        return self._advise(self.baseline.fair_belief)
+
+    def _advise(self, belief: LogBelief) -> Advice:
+        objective = replace(self.baseline.logged.objective, policy=None)
+        return advise(belief, objective, self.start.mean, self.caution)
+
+    def _changed(self, belief: LogBelief, change: Floats) -> PluginPolicy:
+        rest = np.maximum(1 - change.sum(axis=-1), 0)
+        policy = change + rest[:, None] * logged_policy(belief)[0]
+        return PluginPolicy(belief, replace(self.baseline.logged.objective, policy=policy), rest)
