@@ -9,7 +9,7 @@ from dmfp.paths import workflow_root
 from dmfp.workflow.commands import job, python, shell_command
 from dmfp.workflow.config import checked_config
 from dmfp.workflow.datasets import checked_entries
-from dmfp.workflow.planning import allow_as_targets, rerun_stale_jobs
+from dmfp.workflow.planning import allow_as_targets, rerun_stale_jobs, results_folder
 
 min_version("9.20")
 
@@ -22,18 +22,10 @@ report: "workflow/report/workflow.rst"
 
 try:
     settings = checked_config(config, workflow.configfiles)
-    DATASETS = checked_entries(settings.datasets, settings.results)
+    RESULTS = results_folder(workflow, settings.results)  # rules spell it <results>
+    DATASETS = checked_entries(settings.datasets, RESULTS)
 except InputError as error:
     sys.exit(str(error))
-
-
-pathvars:
-    results=settings.results,
-    logs="<results>/logs",
-    benchmarks="<results>/benchmarks",
-
-
-RESULTS = workflow.pathvars.apply("<results>")
 
 # Each rule's `params.job` names its module and holds its settings and a fingerprint of its code.
 RUN = shell_command(RESULTS)

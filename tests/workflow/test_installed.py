@@ -1,4 +1,4 @@
-"""A researcher's own project, which takes the workflow as a module from the built wheel."""
+"""The project of docs/extending.md, which takes the workflow as a module from the built wheel."""
 
 import os
 import re
@@ -14,46 +14,13 @@ import xarray as xr
 from hatchling.builders.wheel import WheelBuilder
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
+from statistics_checks import assert_within_errors
 
 from dmfp.paths import workflow_root
 
-FILES = {
-    "Snakefile": """
-from dmfp.workflow.launch import SNAKEFILE
-
-configfile: "mine.yaml"
-
-module dmfp:
-    snakefile: SNAKEFILE
-    config: config["dmfp"]
-
-use rule * from dmfp as dmfp_*
-
-rule slide:
-    default_target: True
-    input: rules.dmfp_spread.output.png
-    output: "slide.png"
-    shell: "cp {input:q} {output}"
-""",
-    "mine.yaml": """
-dmfp:
-  results: first run
-  studies:
-    spread: {code: spread.py, discounts: [0.5, 0.9]}
-""",
-    "spread.py": """
-import xarray as xr
-import dmfp
-from rewards import SD
-
-def run(settings):
-    belief = dmfp.Belief.from_arrays(1, [[0.0]], SD)
-    found = [dmfp.posterior(belief, discount=d, seed=settings.seed) for d in settings.discounts]
-    sd = [each.v_sd.item() for each in found]
-    return xr.Dataset({"sd": ("discount", sd)}, {"discount": settings.discounts})
-""",
-    "rewards.py": "SD = 1.0",
-}
+PAGE = (workflow_root() / "docs/extending.md").read_text(encoding="utf-8")
+# The examples that begin with a file's name. Of two with one name, the later one holds.
+FILES = dict(re.findall(r"```\w+\n# ([\w.]+)\n(.*?)```", PAGE, re.S))
 EVERY_STEP = {"dmfp_study_shard", "dmfp_study_data", "dmfp_spread", "slide"}
 
 
@@ -85,7 +52,8 @@ def snakemake(site, folder, *arguments):
 def project(site, tmp_path_factory):
     folder = tmp_path_factory.mktemp("project")
     for name, text in FILES.items():
-        (folder / name).write_text(text)
+        (folder / name).write_text(text, encoding="utf-8")
+    (folder / "rewards.txt").write_text("1.0")
     assert snakemake(site, folder) == EVERY_STEP
     return folder
 
@@ -104,22 +72,25 @@ def edit(file, old, new):
 
 
 def test_the_users_study_has_data_a_figure_and_a_log(project):
-    data = xr.load_dataset(project / "first run/data/spread.nc")
-    # One state and one action: V = reward / (1 - discount), from the same draws.
-    assert data.sd.sel(discount=0.9) / data.sd.sel(discount=0.5) == pytest.approx(5, rel=1e-3)
-    assert data.code_fingerprint in (project / "first run/logs/study_data/spread.log").read_text()
+    data = xr.load_dataset(project / "first_run/data/spread.nc")
+    # With one state and one action, V = reward / (1 - discount).
+    assert_within_errors(data.v_mean, 1 / (1 - data.discount), data.v_mean_se)
+    assert data.code_fingerprint in (project / "first_run/logs/study_data/spread.log").read_text()
     assert (project / "slide.png").read_bytes().startswith(b"\x89PNG")
-    assert (project / "first run/benchmarks/spread/0of1.tsv").is_file()
+    assert (project / "first_run/benchmarks/spread/0of1.tsv").is_file()
     assert not (project / "results").exists()
 
 
 def test_copied_and_renamed_results_are_kept(site, copy):
-    (copy / "first run").rename(copy / "other run")
-    edit(copy / "mine.yaml", "first run", "other run")
+    (copy / "first_run").rename(copy / "other run")
+    edit(copy / "project.yaml", "first_run", "other run")
     assert not snakemake(site, copy, "--dry-run")
 
 
-@pytest.mark.parametrize("change", [("mine.yaml", "0.9", "0.8"), ("rewards.py", "1.0", "2.0")])
+@pytest.mark.parametrize(
+    "change",
+    [("project.yaml", "0.9", "0.8"), ("rewards.txt", "1.0", "2.0"), ("spread.py", "1.0", "2.0")],
+)
 def test_copied_results_are_made_again_after_a_change(site, copy, change):
     edit(copy / change[0], *change[1:])
     assert snakemake(site, copy, "--dry-run") == EVERY_STEP

@@ -31,7 +31,7 @@ def paper_step(module, kind):
 def study_job(wildcards):
     block = getattr(settings.studies, wildcards.study)
     if wildcards.study in OWN_CODE:
-        return job("compute", "workflow.own_study", block, [block.code])
+        return job("compute", "workflow.own_study", block, [block.code], block.files)
     return job("compute", f"studies.{wildcards.study}.compute", block)
 
 

@@ -114,9 +114,10 @@ def checked_config(config: Mapping[str, Any], files: Sequence[Path] = ()) -> Con
     Raises InputError with one line that names the first wrong key.
     """
     defaults = workflow_root() / "config" / "config.yaml"
-    typed = [file for file in map(Path, files) if file.suffix != ".json" and file != defaults]
+    files = [Path(file) for file in files if Path(file).is_file()]  # a pipe has been emptied
+    typed = [file for file in files if file.suffix != ".json" and file != defaults]
     config = as_typed(config, typed)
-    if defaults not in map(Path, files):  # Snakemake skips the config file of a module
+    if defaults not in files:  # Snakemake skips the config file of a module
         config = _overlaid(yaml.safe_load(defaults.read_bytes()), config)
     kind = _with_own_studies([*(yaml.safe_load(file.read_bytes()) for file in typed), config])
     try:
@@ -145,11 +146,11 @@ def _overlaid(base: Any, overlay: Any) -> Any:
 
 def _with_own_studies(layers: Sequence[Mapping[str, Any]]) -> type[Config]:
     """The schema, with a block for each study that any layer of the config gives a `code`."""
+    named = [each["studies"] for each in layers if isinstance(each.get("studies"), Mapping)]
     codes = {
         name: block["code"]
-        for layer in layers
-        if isinstance(layer.get("studies"), Mapping)
-        for name, block in layer["studies"].items()
+        for layer in named
+        for name, block in layer.items()
         if name not in STUDIES and isinstance(block, Mapping) and "code" in block
     }
     blocks: dict[str, Any] = {}
@@ -159,7 +160,7 @@ def _with_own_studies(layers: Sequence[Mapping[str, Any]]) -> type[Config]:
                 raise InputError("a study's name must be letters, digits and _, from a letter on")
             if name in RESERVED or hasattr(Section, name):
                 raise InputError("that name is taken; choose another")
-            off = layers[-1]["studies"][name] in (None, "null")
+            off = named[-1].get(name) in (None, "null")
             blocks[name] = (Nullable[OwnStudy if off else settings_class(str(code))], None)  # type: ignore[misc]
         except InputError as error:
             raise InputError(f"config: studies.{name}: {error}") from None

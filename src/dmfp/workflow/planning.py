@@ -1,6 +1,6 @@
-"""Two additions to Snakemake's plan of a run. No other module touches its `workflow` object."""
+"""What the Snakefile asks of Snakemake's `workflow` object. No other module touches it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,18 @@ from dmfp.io.atomic import write_whole
 from dmfp.workflow.records import record_of
 
 
-def rerun_stale_jobs(workflow: Any, rules: Iterable[Any], results: str) -> None:
+def results_folder(workflow: Any, folder: str) -> str:
+    """Set <results>, <logs> and <benchmarks>, and return where <results> really is.
+
+    A workflow that uses this one as a module can move it, by `pathvars:` or `prefix:`.
+    """
+    workflow.register_pathvars(
+        results=folder, logs="<results>/logs", benchmarks="<results>/benchmarks"
+    )
+    return str(workflow.pathvars.apply(workflow.modifier.path_modifier.modify("<results>")))
+
+
+def rerun_stale_jobs(workflow: Any, rules: Sequence[Any], results: str) -> None:
     """Rerun a job if its result was made with other settings, code or files.
 
     Snakemake compares params with its own .snakemake/ folder, which knows nothing of results that
@@ -38,8 +49,8 @@ def rerun_stale_jobs(workflow: Any, rules: Iterable[Any], results: str) -> None:
             rule.set_input(checker(rule))  # an input function is called once for each job
 
 
-def allow_as_targets(workflow: Any, rules: Iterable[Any]) -> None:
-    """Let the name of a rule with wildcards stand for its jobs on the way to the default target."""
+def allow_as_targets(workflow: Any, rules: Sequence[Any]) -> None:
+    """Let the name of a rule with wildcards stand for all the jobs that it has in a whole run."""
     wild, execute = {rule.name for rule in rules if rule.has_wildcards()}, workflow.execute
 
     # The targets are not known yet while the Snakefile is read.
@@ -49,7 +60,7 @@ def allow_as_targets(workflow: Any, rules: Iterable[Any]) -> None:
             if asked.forcetargets:
                 asked.forcerun, asked.forcetargets = {*asked.forcerun, *asked.targets}, False
             asked.until = {*asked.until, *asked.targets}
-            asked.targets = {*asked.targets, workflow.default_target} - wild
+            asked.targets = {*asked.targets, *(rule.name for rule in rules)} - wild
         return execute(*arguments, **options)
 
     workflow.execute = execute_until
