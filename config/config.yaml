@@ -251,8 +251,8 @@ datasets:
 jobs:
   default:
     shards: 1
-    mem_mb: 2000 # for each shard
-    runtime: 30 # minutes for each shard
+    mem_mb: 2000 # for each job
+    runtime: 30 # minutes for each job
   deep_sea: { shards: 5 }
   river_swim: { shards: 2 }
   calibration:

@@ -13,7 +13,7 @@ fi
 root=$(cd "$(dirname "$0")/.." && pwd)
 work=$(mktemp -d)
 targets=("$@")
-[[ $# -gt 0 ]] || targets=(size calibration datasets)
+[[ $# -gt 0 ]] || targets=(figure1 size datasets)
 mkdir "$work"/{etc,state,spool,munge,local,cluster}
 chmod 755 "$work"
 echo "working in $work"
@@ -52,14 +52,19 @@ slurmctld
 slurmd -N localhost
 timeout 60 srun true
 
-small=(--configfile "$root/config/test.yaml")
+echo 'datasets: {"north, 2024": {log: "dmfp:example.csv", discount: 0.9, draws: 100}}' >"$work/more.yaml"
+small=(--configfile dmfp:test.yaml "$work/more.yaml")
 (cd "$work/local" && dmfp run "${targets[@]}" "${small[@]}" >log 2>&1)
-(cd "$work/cluster" && dmfp run "${targets[@]}" "${small[@]}" --profile "$root/profiles/slurm" \
+(cd "$work/cluster" && dmfp run "${targets[@]}" "${small[@]}" --profile dmfp:slurm \
+    --default-resources slurm_partition=main \
     --config 'jobs={default: {shards: 3}}' --slurm-init-seconds-before-status-checks 5 >log 2>&1)
 
 jobs=$(($(grep -c JobState=COMPLETED "$work/jobs.log") - 1))
 [[ $jobs -gt 0 ]]
-diff --recursive --exclude=shards "$work/local/results" "$work/cluster/results"
-files=$(find "$work/cluster/results" -type f -not -path '*/shards/*' | wc -l)
+if grep TimeLimit=UNLIMITED "$work/jobs.log" | grep -v Name=true; then
+    echo "those jobs had no time limit" && exit 1
+fi
+diff --recursive --exclude={shards,logs,benchmarks,.jobs} "$work/local/results" "$work/cluster/results"
+files=$(find "$work/cluster/results" -type f | grep -vE '/(shards|logs|benchmarks|\.jobs)/' | wc -l)
 echo "$jobs SLURM jobs gave the same bytes as the local run, in $files files"
 rm -r "$work"

@@ -5,9 +5,7 @@ latency-wait: 60
 keep-going: true
 # Works without accounting. Where sacct works, --slurm-status-command sacct is more reliable.
 slurm-status-command: squeue
-# Shards declare their own, from the config's `jobs` block.
-default-resources:
-  mem_mb: 4000
-  runtime: 30
-  # slurm_account: my_project
-  # slurm_partition: short
+# Memory and time come from the config's `jobs` block.
+# default-resources:
+#   slurm_account: my_project
+#   slurm_partition: short
