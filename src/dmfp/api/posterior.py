@@ -6,8 +6,15 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from dmfp.api.aliases import BeliefPolicy, StartLike
-from dmfp.api.arguments import checked_objective, checked_sampling, described, require_kind
+from dmfp.api.aliases import BeliefPolicy, Discount, StartLike
+from dmfp.api.arguments import (
+    checked_objective,
+    checked_sampling,
+    described,
+    is_average,
+    require_kind,
+)
+from dmfp.api.average import average_posterior, require_unused
 from dmfp.api.control import mean_field_control
 from dmfp.api.methods import checked_method, method_settings
 from dmfp.api.of_logs import calibrated, checked_recommendation, checked_start, is_recommended
@@ -32,7 +39,7 @@ DEFAULT_DRAWS = 2000
 def posterior(
     belief: Belief,
     *,
-    discount: float,
+    discount: Discount,
     horizon: int | None = None,
     policy: BeliefPolicy | None = None,
     temperature: float = 0.0,
@@ -55,7 +62,8 @@ def posterior(
     belief
         What is known of the MDP.
     discount, horizon, temperature
-        As in `solve`.
+        As in `solve`. discount="average" needs sampling, and adds `gain_mean`, `gain_sd` and the
+        like on state. For a log it takes the rows as independent, and applies no `check`.
     policy
         As in `solve`. By default the values are each drawn MDP's optimum, which no one policy
         earns. A log also has "logged" and "recommended", and a policy is as logged in the states
@@ -108,6 +116,11 @@ def posterior(
     (2.0, 0.2)
     """
     require_kind(belief, Belief, "posterior")
+    if is_average(discount):
+        unused = {"temperature": temperature or None, "control_variate": control_variate or None}
+        require_unused(horizon=horizon, **unused, **options)
+        sampling = (draws, seed, threads)
+        return average_posterior(belief, policy, method, quantiles, keep_draws, sampling, progress)
     advised = is_recommended(policy)
     objective = checked_objective(
         belief, discount, horizon, None if advised else policy, temperature

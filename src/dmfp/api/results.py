@@ -101,7 +101,7 @@ def sampled_arrays(
     moments: Mapping[str, Moments], levels: Levels = (), keep_draws: bool = False
 ) -> dict[str, Floats]:
     arrays: dict[str, Floats] = {}
-    for name in _SUBJECTS:
+    for name in (name for name in _SUBJECTS if name in moments):
         sampled = moments[name]
         arrays |= {
             f"{name}_mean": sampled.mean,

@@ -9,8 +9,10 @@ from dmfp.api.arguments import (
     checked_objective,
     checked_terminal_value,
     described,
+    is_average,
     require_kind,
 )
+from dmfp.api.average import require_unused, solve_average
 from dmfp.api.results import labelled
 from dmfp.api.step_policy import step_policy, with_terminal_rows
 from dmfp.arrays import as_number
@@ -89,6 +91,11 @@ def solve(
     require_kind(mdp, MDP, "solve")
     if tolerance is not None:
         tolerance = as_number("tolerance", tolerance)
+    if is_average(discount):
+        require_unused(
+            temperature=temperature or None, horizon=horizon, terminal_value=terminal_value
+        )
+        return solve_average(mdp, policy, tolerance)
     space = mdp.space
     objective = checked_objective(mdp, discount, horizon, policy, temperature)
     settings = described(objective, tolerance=tolerance)

@@ -65,7 +65,7 @@ def aligned(name: str, values: Any, space: Space, dims: tuple[str, ...]) -> Floa
 def model_arguments(states: Any, actions: Any, **arrays: Any) -> tuple[Any, Any, list[Any]]:
     """The labels of the states and actions, and the `arrays` as plain ones in that order."""
     tables = {
-        name: _over(name, values, MODEL_DIMS[: max(values.ndim, 2)])
+        name: _over(name, values, MODEL_DIMS[: values.ndim])
         for name, values in arrays.items()
         if isinstance(values, LABELLED) and values.ndim
     }
@@ -76,6 +76,11 @@ def model_arguments(states: Any, actions: Any, **arrays: Any) -> tuple[Any, Any,
         labels: dict[Hashable, Any] = {"state": states, "action": actions, "next_state": states}
         arrays |= {name: _reordered(name, table, labels) for name, table in tables.items()}
     return states, actions, list(arrays.values())
+
+
+def labelled_chain(name: str, values: Any) -> xr.DataArray:
+    """A labelled matrix from state to next state, as the array of a model with one action."""
+    return _over(name, values, ("state", "next_state")).expand_dims("action", 1)
 
 
 def paired(**arrays: Any) -> list[Any]:

@@ -13,16 +13,34 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from dmfp.arrays import Floats, as_count, as_floats, broadcast, require_nonnegative
+from dmfp.arrays import (
+    Floats,
+    as_count,
+    as_floats,
+    broadcast,
+    require_nonnegative,
+    require_reward_sized,
+)
 from dmfp.errors import DataWarning, InputError
 from dmfp.models.alignment import aligned, model_arguments
 from dmfp.models.laws import RewardLaw
-from dmfp.models.mdp import MDP, checked_rewards, checked_weights
+from dmfp.models.layouts import Layout, ModelArray, in_standard_layout
+from dmfp.models.mdp import MDP
+from dmfp.models.model_arrays import (
+    Labels,
+    available_weights,
+    by_pair,
+    checked_weights,
+    pays_by_outcome,
+    space_and_rewards,
+)
 from dmfp.models.outcomes import Outcomes
 from dmfp.models.space import Space
 from dmfp.models.transitions import SparseTransitions, reciprocal
 
 if TYPE_CHECKING:
+    from scipy.stats.distributions import rv_frozen
+
     from dmfp.io.tables.columns import Chosen
     from dmfp.io.tables.table import Source
     from dmfp.logs.belief import LogBelief
@@ -46,26 +64,60 @@ class Belief:
     @classmethod
     def from_arrays(
         cls,
-        alpha: Any,
-        reward_mean: ArrayLike,
+        alpha: ModelArray,
+        reward_mean: ModelArray,
         reward_sd: ArrayLike,
         *,
         available: ArrayLike | None = None,
         prior: ArrayLike = 0.0,
-        reward_law: Any = None,
-        states: Sequence[Any] | None = None,
-        actions: Sequence[Any] | None = None,
+        reward_law: "rv_frozen | None" = None,
+        states: Labels | None = None,
+        actions: Labels | None = None,
+        layout: Layout | None = None,
     ) -> Self:
-        """Build the paper's model.
+        """Build a belief from Dirichlet parameters and the posterior of each mean reward.
 
-        `alpha` is a scalar, an array [state, action, next_state], or a SciPy sparse matrix with a
-        row for each pair, state by state; a zero rules that transition out. `prior`, a scalar or
-        [state, action], is added for every next state, and like a scalar `alpha` is never
-        expanded. `reward_mean` is [state, action] or [state, action, next_state], and `reward_sd`
-        a scalar or [state, action]. `reward_law` is a frozen SciPy distribution that gives the
-        mean rewards their shape, Gaussian by default; its own mean and variance are ignored.
-        DataArrays and DataFrames are matched by label, on state, action and next_state.
+        DataArrays, DataFrames and Series are matched by label, on state, action and next_state.
+
+        Parameters
+        ----------
+        alpha : float, array, sparse matrix or list of sparse matrices
+            The Dirichlet parameters: one number for every transition, which is never expanded,
+            or any form that the transitions of `MDP.from_arrays` may have. A zero rules that
+            transition out.
+        reward_mean : array
+            The posterior mean of each mean reward, in any form that the rewards of
+            `MDP.from_arrays` may have. With a scalar `alpha`, its shape sets the model's size.
+        reward_sd : float, array [state] or array [state, action]
+            The posterior standard deviation of each mean reward; not the noise of one reward.
+        available : array of bool [state, action], optional
+            The actions that exist. Entries of the other pairs are ignored.
+        prior : float or array [state, action], default 0
+            Added to `alpha` for every next state, without making a sparse `alpha` dense.
+        reward_law : frozen SciPy distribution, optional
+            The shape of each mean reward's posterior, Gaussian by default. Its own mean and
+            variance are ignored.
+        states, actions : sequence, optional
+            Labels. By default they are those of a labelled input, or else 0, 1, …
+        layout : {"state_first", "action_first", "action_last"}, optional
+            The axes of unlabelled arrays that have three, as in `MDP.from_arrays`.
+
+        Returns
+        -------
+        Belief
+            With independent rows and mean rewards.
+
+        Examples
+        --------
+        >>> import dmfp
+        >>> counts = [[[8, 2], [1, 3]], [[5, 5], [0, 4]]]
+        >>> belief = dmfp.Belief.from_arrays(counts, [[1, 0], [0, 2]], reward_sd=0.1, prior=0.5)
+        >>> dmfp.solve(belief.mean_mdp, discount=0.9).v.values.round(1)
+        array([15.9, 18.1])
         """
+        alpha, reward_mean = in_standard_layout(
+            layout, ("alpha", "reward_mean"), alpha, reward_mean
+        )
         states, actions, (alpha, reward_mean, reward_sd, available, prior) = model_arguments(
             states,
             actions,
@@ -78,20 +130,23 @@ class Belief:
         floor = as_floats("prior", prior)
         require_nonnegative("prior", floor)
         weights: Floats | Outcomes
-        if sparse.issparse(alpha) or as_floats("alpha", alpha).ndim:
-            weights, space = checked_weights("alpha", alpha, available, states, actions)
+        if sparse.issparse(alpha) or np.ndim(alpha):
+            weights = checked_weights("alpha", alpha)
         else:
             require_nonnegative("alpha", as_floats("alpha", alpha))
-            floor = floor + float(alpha)
-            space = Space.create(_pair_shape(reward_mean, reward_sd), available, states, actions)
-            weights = Outcomes.empty(space.shape)
-        floor = broadcast("prior", floor, space.shape) * space.available
-        mean = checked_rewards("reward_mean", reward_mean, space)
-        sd = broadcast("reward_sd", as_floats("reward_sd", reward_sd), space.shape)
-        sd = np.where(space.available, sd, 0.0)
+            floor = floor + as_floats("alpha", alpha)
+            weights = Outcomes.empty(_pair_shape(reward_mean, reward_sd))
+        shape = weights.shape[:2]
+        space, mean = space_and_rewards(
+            "reward_mean", reward_mean, shape, available, states, actions
+        )
+        weights = available_weights("alpha", weights, space)
+        floor = broadcast("prior", floor, shape) * space.available
+        sd = np.where(space.available, by_pair("reward_sd", reward_sd, shape), 0.0)
         require_nonnegative("reward_sd", sd)
+        require_reward_sized("reward_sd", sd)
 
-        if mean.ndim == 3:
+        if pays_by_outcome(mean):
             counts = _with_prior_listed(weights, floor).paying(mean)
             floor, mean = np.zeros(space.shape), np.zeros(space.shape)
         elif isinstance(weights, Outcomes):
@@ -396,14 +451,14 @@ def dirichlet_cumulant(moment: Floats | float, concentration: Floats, order: int
     return 2 * moment / ((concentration + 1) * (concentration + 2))
 
 
-def _pair_shape(reward_mean: ArrayLike, reward_sd: ArrayLike) -> tuple[int, ...]:
+def _pair_shape(reward_mean: ArrayLike, reward_sd: ArrayLike) -> tuple[int, int]:
     shape = as_floats("reward_mean", reward_mean).shape or as_floats("reward_sd", reward_sd).shape
     if len(shape) not in (2, 3):
         raise InputError(
             f"reward_mean has shape {shape}; with a scalar alpha it sets the size of the model, "
             "so it must be (states, actions) or (states, actions, states)"
         )
-    return shape[:2]
+    return shape[0], shape[1]
 
 
 def _with_prior_listed(weights: Floats | Outcomes, prior: Floats) -> Outcomes:

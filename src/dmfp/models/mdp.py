@@ -1,22 +1,30 @@
 """A known Markov decision process."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import sparse
 
-from dmfp.arrays import Booleans, Floats, as_floats, broadcast, require, require_nonnegative
+from dmfp.arrays import Booleans, Floats, require_reward_sized
 from dmfp.errors import InputError
 from dmfp.models.alignment import model_arguments
+from dmfp.models.layouts import Layout, ModelArray, from_pair_rows, in_standard_layout
+from dmfp.models.model_arrays import (
+    Labels,
+    available_weights,
+    checked_weights,
+    pays_by_outcome,
+    space_and_rewards,
+)
 from dmfp.models.outcomes import Outcomes, absorbing_states
 from dmfp.models.space import Space
 from dmfp.models.transitions import DenseTransitions, SparseTransitions, Transitions, reciprocal
 
 if TYPE_CHECKING:
+    import gymnasium
+
     from dmfp.io.tables.columns import Chosen
     from dmfp.io.tables.table import Source
 
@@ -26,7 +34,27 @@ SPARSE_DENSITY = 0.15
 
 @dataclass(frozen=True, eq=False)
 class MDP:
-    """A known Markov decision process. Build one with a `from_` method."""
+    """A known Markov decision process, built by `from_arrays`, `from_table` or `from_gymnasium`.
+
+    Attributes
+    ----------
+    space : Space
+        The labels `states` and `actions`, and the masks `available` [state, action] and
+        `terminal` [state].
+    rewards : array [state, action]
+        The expected reward of each pair.
+    start : array [state] or None
+        The start distribution, if the model has one.
+
+    Examples
+    --------
+    >>> import dmfp
+    >>> chain = dmfp.MDP.from_arrays([[0.5, 0.5], [0, 1]], [1, 0], states=["alive", "dead"])
+    >>> chain
+    MDP(2 states, 1 actions)
+    >>> chain.space.terminal
+    array([False,  True])
+    """
 
     space: Space
     transitions: Transitions  # a batch of one
@@ -37,29 +65,72 @@ class MDP:
     @classmethod
     def from_arrays(
         cls,
-        transitions: Any,
-        rewards: ArrayLike,
+        transitions: ModelArray,
+        rewards: ModelArray,
         *,
         available: ArrayLike | None = None,
-        states: Sequence[Any] | None = None,
-        actions: Sequence[Any] | None = None,
+        states: Labels | None = None,
+        actions: Labels | None = None,
+        layout: Layout | None = None,
+        pairs: tuple[ArrayLike, ArrayLike] | None = None,
     ) -> Self:
-        """Build an MDP from probabilities and rewards.
+        """Build an MDP from arrays of probabilities and rewards.
 
-        `transitions` is [state, action, next_state], or a SciPy sparse matrix with a row for each
-        pair, state by state. `rewards` is [state, action] or [state, action, next_state]. Entries
-        of pairs that are not `available` are ignored. An absorbing state with zero reward is
-        terminal. Rows within 1e-4 of summing to 1 are renormalised. DataArrays and DataFrames
-        are matched by label, on state, action and next_state.
+        DataArrays, DataFrames and Series are matched by label, on state, action and next_state.
+
+        Parameters
+        ----------
+        transitions : array, sparse matrix or list of sparse matrices
+            Probabilities [state, action, next_state]; a SciPy sparse matrix with the row
+            state * actions + action; a list with a sparse matrix for each action; or a Markov
+            chain [state, next_state]. Rows within 1e-4 of summing to 1 are renormalised.
+        rewards : float or array
+            One number, [state], [state, action], or in any form that `transitions` may have. A
+            reward of -inf makes the action unavailable. The limit on size is 1e60.
+        available : array of bool [state, action], optional
+            The actions that exist. Entries of the other pairs are ignored.
+        states, actions : sequence, optional
+            Labels. By default they are those of a labelled input, or else 0, 1, …
+        layout : {"state_first", "action_first", "action_last"}, optional
+            The axes of unlabelled arrays that have three: by default [state, action, next_state],
+            or [action, state, next_state] as in pymdptoolbox, or [state, next_state, action].
+        pairs : (array, array), optional
+            QuantEcon's `s_indices` and `a_indices`: `transitions` and `rewards` then have a row
+            for each of these pairs, and the other pairs are unavailable.
+
+        Returns
+        -------
+        MDP
+            An absorbing state with zero reward is terminal in it.
+
+        Examples
+        --------
+        >>> import dmfp
+        >>> wait, cut = [[0.1, 0.9], [0.1, 0.9]], [[1, 0], [1, 0]]
+        >>> forest = dmfp.MDP.from_arrays(
+        ...     [wait, cut], [[0, 0], [1, 2]], actions=["wait", "cut"], layout="action_first"
+        ... )
+        >>> dmfp.solve(forest, discount=0.9).v.values.round(2)
+        array([ 8.95, 10.06])
         """
+        if pairs is not None:
+            if layout is not None:
+                raise InputError("pairs says what each row is, so it cannot be given with layout")
+            count = None if actions is None else len(actions)
+            transitions, rewards = from_pair_rows(pairs, transitions, rewards, count)
+        names = ("transitions", "rewards")
+        transitions, rewards = in_standard_layout(layout, names, transitions, rewards)
         states, actions, (transitions, rewards, available) = model_arguments(
             states, actions, transitions=transitions, rewards=rewards, available=available
         )
-        weights, space = checked_weights("transitions", transitions, available, states, actions)
-        payoffs = checked_rewards("rewards", rewards, space)
+        weights = checked_weights("transitions", transitions)
+        shape = weights.shape[:2]
+        space, payoffs = space_and_rewards("rewards", rewards, shape, available, states, actions)
+        weights = available_weights("transitions", weights, space)
         if not isinstance(weights, Outcomes):
             some = weights[:: 1 + len(weights) // 100]
-            if payoffs.ndim == 2 and np.count_nonzero(some > 0) > SPARSE_DENSITY * some.size:
+            dense = np.count_nonzero(some > 0) > SPARSE_DENSITY * some.size
+            if dense and not pays_by_outcome(payoffs):
                 return cls._from_dense(space, weights, payoffs)
             weights = Outcomes.from_dense(weights)
         return cls.from_outcomes(space, weights.paying(payoffs))
@@ -85,15 +156,39 @@ class MDP:
         return cls.from_outcomes(*read_model(path_or_frame, columns, decimal, encoding, dead_ends))
 
     @classmethod
-    def from_gymnasium(cls, env: Any) -> Self:
-        """Read a toy-text environment. `terminated` ends the value; time limits are left out."""
+    def from_gymnasium(cls, env: "gymnasium.Env") -> Self:
+        """Read the model of a Gymnasium toy-text environment from its table `P`.
+
+        Parameters
+        ----------
+        env : gymnasium.Env
+            The environment. One whose steps differ from its table is refused: under a wrapper
+            that may change states, actions or rewards, or Taxi with a fickle passenger.
+
+        Returns
+        -------
+        MDP
+            With the environment's start distribution. `terminated` ends an episode. A time limit
+            is left out: pass it to `solve` as the horizon.
+
+        Examples
+        --------
+        >>> import dmfp, gymnasium
+        >>> lake = dmfp.MDP.from_gymnasium(gymnasium.make("FrozenLake-v1"))
+        >>> round(float(dmfp.solve(lake, discount=1, horizon=100).v[0]), 3)
+        0.744
+        """
         from dmfp.io.gymnasium_models import gymnasium_model
 
         return cls.from_outcomes(*gymnasium_model(env))
 
     @classmethod
     def from_outcomes(cls, space: Space, outcomes: Outcomes, start: Floats | None = None) -> Self:
-        """Build an MDP from outcomes that hold probabilities and whole rewards."""
+        """Build an MDP from outcomes that hold probabilities and whole rewards.
+
+        This is for the package's own readers and environments; the other constructors call it.
+        """
+        require_reward_sized("the outcomes' rewards", outcomes.reward)
         totals = outcomes.total(outcomes.weight)
         space.require_unit_rows(totals)
         outcomes = replace(outcomes, weight=outcomes.weight / outcomes.of_pair(totals))
@@ -132,34 +227,3 @@ class MDP:
 
     def __repr__(self) -> str:
         return "MDP({} states, {} actions)".format(*self.space.shape)
-
-
-def checked_weights(
-    name: str,
-    weights: Any,
-    available: ArrayLike | None,
-    states: Sequence[Any] | None,
-    actions: Sequence[Any] | None,
-) -> tuple[Floats | Outcomes, Space]:
-    """A user's dense or sparse row weights, emptied for unavailable pairs, and their space."""
-    if sparse.issparse(weights):
-        outcomes = Outcomes.from_sparse(name, weights)
-        space = Space.create(outcomes.shape, available, states, actions)
-        return outcomes.select(outcomes.of_pair(space.available)), space
-    dense = as_floats(name, weights)
-    if dense.ndim != 3 or dense.shape[0] != dense.shape[2]:
-        raise InputError(f"{name} has shape {dense.shape}; expected (states, actions, states)")
-    space = Space.create(dense.shape[:2], available, states, actions)
-    dense[~space.available] = 0
-    require_nonnegative(name, dense)
-    return dense, space
-
-
-def checked_rewards(name: str, rewards: ArrayLike, space: Space) -> Floats:
-    """A user's rewards [state, action] or [state, action, next_state], 0 where unavailable."""
-    array = as_floats(name, rewards)
-    shape = (*space.shape, space.shape[0]) if array.ndim == 3 else space.shape
-    array = np.array(broadcast(name, array, shape), order="C")
-    array[~space.available] = 0
-    require(name, array, np.isfinite(array), "finite")
-    return array

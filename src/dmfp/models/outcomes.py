@@ -11,7 +11,7 @@ from scipy import sparse
 from dmfp.arrays import Booleans, Floats, Integers, as_floats, require_nonnegative
 from dmfp.errors import InputError
 
-MAX_PADDING = 1.6
+MAX_PADDING = 1.6  # times as many entries; beyond, the extra work outweighs the gain
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +91,7 @@ class Outcomes:
 
     @cached_property
     def padded(self) -> "Outcomes":
-        """Equally many outcomes for each pair, if that takes few more: stays of weight 0.
+        """Equally many outcomes for each pair, by adding a few self-loops of weight 0.
 
         Sparse products are twice as fast when the processor can foresee the end of each row.
         """
@@ -124,8 +124,13 @@ class Outcomes:
         columns = (self.pair, self.next_state, self.weight, self.reward)
         return Outcomes(self.shape, *(column[kept] for column in columns))
 
-    def paying(self, rewards: Floats) -> "Outcomes":
-        """The same outcomes, with rewards [state, action] or [state, action, next_state]."""
+    def paying(self, rewards: Floats | sparse.csr_array) -> "Outcomes":
+        """The same outcomes, with rewards [state, action] or [state, action, next_state].
+
+        The latter may be a sparse matrix with a row for each pair.
+        """
+        if isinstance(rewards, sparse.csr_array):
+            return replace(self, reward=rewards[self.pair, self.next_state])
         if rewards.ndim == 2:
             return replace(self, reward=self.of_pair(rewards))
         return replace(self, reward=rewards.reshape(-1, self.shape[0])[self.pair, self.next_state])

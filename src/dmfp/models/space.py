@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,7 +19,7 @@ WHOLE_FLOAT = re.compile(r"(?<![^(\[ ])(-?[0-9]{1,17})\.0(?![^,)\]])")  # alone,
 
 @dataclass(frozen=True, eq=False)
 class Space:
-    """Labels are integers, or text in object arrays."""
+    """A model's states and actions. Their labels are integers, or text in object arrays."""
 
     states: NDArray[Any]
     actions: NDArray[Any]
@@ -31,10 +31,11 @@ class Space:
         cls,
         shape: tuple[int, ...],
         available: ArrayLike | None = None,
-        states: Sequence[Any] | None = None,
-        actions: Sequence[Any] | None = None,
+        states: Iterable[Hashable] | None = None,
+        actions: Iterable[Hashable] | None = None,
+        barred: Booleans = False,
     ) -> "Space":
-        """Check a user's description. No state is terminal yet."""
+        """Check a user's mask and labels. `barred` pairs are unavailable too. None is terminal."""
         if 0 in shape:
             raise InputError(f"a model needs a state and an action, but its shape is {shape}")
         mask = broadcast("available", np.array(True if available is None else available), shape)
@@ -42,7 +43,7 @@ class Space:
         space = cls(
             _labels("states", states, shape[0]),
             _labels("actions", actions, shape[1]),
-            mask.astype(bool),
+            mask.astype(bool) & np.logical_not(barred),
             np.zeros(shape[0], bool),
         )
         stuck = ~space.available.any(axis=-1)
@@ -60,7 +61,7 @@ class Space:
         return self.available & ~self.terminal[:, None]
 
     def name_states(self, chosen: Booleans, most: int = 5) -> str:
-        """Such as "states 'a', 'b' and 7 more", for messages."""
+        """The `chosen` [state] in words, such as "states 'a', 'b' and 7 more"."""
         labels = self.states[chosen].tolist()
         more = f" and {len(labels) - most} more" if len(labels) > most else ""
         return f"state{'s' * (len(labels) > 1)} {', '.join(map(repr, labels[:most]))}{more}"
@@ -117,7 +118,7 @@ def label_list(labels: Any) -> list[Any]:
 
 
 def as_labels(name: str, labels: Any) -> NDArray[Any]:
-    """Integers if they all are, and otherwise text."""
+    """Distinct labels as an array: integers if they all are, and otherwise text."""
     labels = label_list(labels)
     whole = all(isinstance(label, int | np.integer) for label in labels)
     array = np.array(labels) if whole else np.array(list(map(label_text, labels)), object)
@@ -127,7 +128,7 @@ def as_labels(name: str, labels: Any) -> NDArray[Any]:
     return array
 
 
-def _labels(name: str, labels: Sequence[Any] | None, count: int) -> NDArray[Any]:
+def _labels(name: str, labels: Iterable[Hashable] | None, count: int) -> NDArray[Any]:
     array = np.arange(count) if labels is None else as_labels(name, labels)
     if len(array) != count:
         raise InputError(f"{name} must hold {count} different labels")
