@@ -231,6 +231,7 @@ datasets:
     log: dmfp:example.csv # a path from the working folder; "dmfp:" marks a file in the package
     discount: 0.95 # from 0 to 1; 1 needs episodes that end, or a horizon
     horizon: null # value this many steps only
+    caution: null # more gives fewer and safer changes; by default, as in dmfp.recommend
     temperature: 0.0 # weight of the policy's entropy in each reward
     method: sampling # or plugin, dmfp, closure, ube, pombu, exact_ube
     draws: 2000 # MDPs drawn from the belief
@@ -245,7 +246,7 @@ datasets:
     date_format: null # such as "%d/%m/%Y", if day and month are in doubt
     decimal: null # "." or ",", if the log leaves it in doubt
     encoding: utf-8
-    jobs: {} # shards, mem_mb and runtime, where they differ from jobs.default
+    jobs: {} # mem_mb and runtime, where they differ from jobs.default
 
 # How studies are split into jobs. This never changes a result. Name a study to override the default.
 jobs:

@@ -74,7 +74,7 @@ def test_the_command_writes_what_python_saves():
 def test_each_key_is_an_option_and_an_argument_with_the_same_default():
     assert DatasetSettings.model_fields.keys() - OPTIONS.keys() == {"log", "policies"}
     arguments = inspect.signature(dmfp.analyse).parameters
-    for key in OPTIONS.keys() - ReadingSettings.model_fields.keys() - {"discount"}:
+    for key in OPTIONS.keys() - ReadingSettings.model_fields.keys() - {"discount", "caution"}:
         assert arguments[key].default == OPTIONS[key].default
 
 

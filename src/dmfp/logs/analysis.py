@@ -1,66 +1,39 @@
-"""`dmfp.analyse`: everything that is computed from one log."""
+"""`dmfp.analyse`: everything that is computed from one log, by the other public functions."""
 
 import json
 import os
+import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import xarray as xr
 
-from dmfp.api.arguments import checked_objective
-from dmfp.api.compare import checked_start, compare, comparison_dataset, start_rule
+from dmfp.api.aliases import PolicySource, StartLike
+from dmfp.api.arguments import checked_objective, checked_sampling
+from dmfp.api.check import check
+from dmfp.api.compare import compare
 from dmfp.api.methods import checked_method
+from dmfp.api.of_logs import checked_start, start_rule
 from dmfp.api.posterior import DEFAULT_DRAWS, posterior
-from dmfp.api.results import labelled
-from dmfp.errors import InputError
+from dmfp.api.recommend import recommend
+from dmfp.errors import DataWarning, InputError, NeverEndsError
 from dmfp.io.tables.columns import listed, shown
 from dmfp.io.tables.table import Source
-from dmfp.logs import result_folder
-from dmfp.logs.belief import LogBelief
-from dmfp.logs.findings import ApproximationError, Facts, Findings, StartStates
+from dmfp.logs.advice import DEFAULT_CAUTION
+from dmfp.logs.belief import LogBelief, PriorChoice
+from dmfp.logs.findings import Facts, Findings, MethodAccuracy, StartStates
+from dmfp.logs.probabilities import transition_probabilities
 from dmfp.logs.reading.policies import read_policy
 from dmfp.logs.reading.settings import ReadingSettings
-from dmfp.logs.report.files import files
-from dmfp.logs.report.summary import summary
-from dmfp.logs.scoring import Scoring, recommended
+from dmfp.logs.report.result import Analysis
 from dmfp.logs.settings import OWN_POLICIES
 from dmfp.models.belief import Belief
 from dmfp.paths import identity, located
 from dmfp.sampling.blocks import Progress
-from dmfp.sampling.comparison import comparison_experiment
-from dmfp.solvers.ending import finite_solver
-from dmfp.studies.shared.common import named, rng_for, seed_for
 
-CHECK_DRAWS = 400  # the sample that an approximation is checked against
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Analysis(Findings):
-    """The result of `dmfp.analyse`."""
-
-    inputs: list[Path]
-
-    @cached_property
-    def summary(self) -> str:
-        """What `dmfp analyse` prints."""
-        return summary(self)
-
-    def files(self) -> dict[str, bytes]:
-        """The content of each file that `save` writes, by name."""
-        return files(self)
-
-    def save(self, folder: str | os.PathLike[str]) -> None:
-        """Write the summary, tables and figures into `folder`."""
-        folder = Path(folder).expanduser()
-        result_folder.require_inputs_safe(folder, self.inputs)
-        result_folder.fill(folder, self.files())
-
-    def __repr__(self) -> str:
-        return self.summary
+ACCURACY_DRAWS = 400  # the sample that an approximation is checked against
+PATH = str | os.PathLike
 
 
 def analyse(
@@ -68,11 +41,12 @@ def analyse(
     *,
     discount: float,
     horizon: int | None = None,
-    start: Any = None,
-    policies: Mapping[str, Any] | None = None,
+    start: StartLike | None = None,
+    policies: Mapping[str, PolicySource] | None = None,
+    caution: float = DEFAULT_CAUTION,
     temperature: float = 0.0,
     dead_ends: str | None = None,
-    prior: str | float | None = None,
+    prior: PriorChoice = None,
     method: str = "sampling",
     draws: int = DEFAULT_DRAWS,
     seed: int = 0,
@@ -80,114 +54,169 @@ def analyse(
     progress: Progress | None = None,
     **reading: Any,
 ) -> Analysis:
-    """Value a log's policy, recommend one, and say how sure that is."""
+    """Value a log's policy, say what to change, check the log, and say how sure all of that is.
+
+    This is what the command `dmfp analyse` computes.
+
+    Parameters
+    ----------
+    source : path, table or Belief
+        The log, in any form that `Belief.from_log` reads, or the belief that it returned.
+    discount : float
+        From 0 to 1. At 1 the episodes must end, or there must be a horizon.
+    horizon : int, optional
+        Value this many steps only.
+    start : state, list of states or mapping to weights, optional
+        Where the policies are valued from. By default, where the log's episodes start.
+    policies : mapping, optional
+        Policies of your own by name, in the forms that `compare` takes.
+    caution : float
+        As in `recommend`: more gives fewer and safer changes.
+    temperature : float
+        Adds this multiple of the policy's entropy to each reward.
+    dead_ends, prior : optional
+        As in `Belief.from_log`.
+    method : str
+        How `posterior` computes the optimal values. It does not affect the advice.
+    draws, seed : int
+        The size of each sample, and its seed.
+    threads : int, optional
+        By default, one for each core. The result does not depend on it.
+    progress : callable, optional
+        Told each number of MDPs that are solved, which is `draws` in all when sampling.
+    **reading
+        `columns`, `bins`, `rewards`, `step`, `date_format`, `decimal` and `encoding`, as in
+        `Belief.from_log`.
+
+    Returns
+    -------
+    Analysis
+        It has the `summary`, a DataFrame for each table, such as `changes` and `states`, and
+        `save(folder)`. A notebook shows it as the report.
+
+    Warns
+    -----
+    DataWarning
+        For each check that fails, and each thing that may not have been read as it was meant.
+
+    Examples
+    --------
+    >>> import dmfp
+    >>> analysis = dmfp.analyse("dmfp:example.csv", discount=0.95)
+    >>> analysis.policies["policy"].tolist()
+    ['logged', 'recommended']
+    >>> analysis.changes.set_index("state").loc["at risk", "action"]
+    'discount'
+    """
     supplied = dict(policies or {})
     for name in sorted(supplied.keys() & OWN_POLICIES):
         raise InputError(f"a supplied policy may not be called {name!r}; rename it")
-    reading = ReadingSettings.checked(reading).model_dump()
-    question: dict[str, Any] = {
-        "discount": discount,
-        "horizon": horizon,
-        "temperature": temperature,
-    }
-    sampling: dict[str, Any] = {"draws": draws, "seed": seed}
-    is_path = isinstance(source, str | os.PathLike)
-    settings = {**question, **sampling, **reading, "method": method, "start": _plain(start)}
-    settings |= {
-        "dead_ends": dead_ends,
-        "prior": prior,
-        "log": identity(source) if is_path else None,
-    }
+    draws, seed, threads = checked_sampling(draws, seed, threads)
+    question: dict[str, Any] = {"discount": discount, "horizon": horizon}
+    question["temperature"] = temperature
+    sampling: dict[str, Any] = {"draws": draws, "seed": seed, "threads": threads}
+    assumed: dict[str, Any] = {"dead_ends": dead_ends, "prior": prior}
+    settings = {**question, **assumed, **ReadingSettings.checked(reading).model_dump()}
+    settings |= {"start": start, "caution": caution, "method": method, "draws": draws, "seed": seed}
+    settings = {key: _plain(value) for key, value in settings.items()}
     settings["policies"] = {name: _plain(policy) for name, policy in supplied.items()}
-    inputs = [
-        located(each)
-        for each in (source, *supplied.values())
-        if isinstance(each, str | os.PathLike)
-    ]
+    settings["log"] = identity(source) if isinstance(source, PATH) else None
 
-    belief = (
-        source
-        if isinstance(source, LogBelief)
-        else Belief.from_log(
-            located(source) if is_path else source, dead_ends=dead_ends, prior=prior, **reading
-        )
-    )
-    objective = checked_objective(belief, discount, horizon, None, temperature)
-    approximate = checked_method(method, objective, {}) is not None
-    weights = checked_start(start, belief)
-    policy, notes = recommended(belief, objective, weights.mean), []
-    for name, given in supplied.items():
-        if isinstance(given, str | os.PathLike):
-            supplied[name], strangers = read_policy(
-                located(given), belief.space, reading["encoding"]
+    # Several of the functions give the same warnings, which are given once below.
+    with warnings.catch_warnings(action="ignore", category=DataWarning):
+        belief = _belief(source, assumed | reading)
+        checked_method(method, checked_objective(belief, policy=None, **question), {})
+        advice = recommend(belief, start=start, caution=caution, **question)
+        read, notes = _read_policies(supplied, belief, advice, settings["encoding"])
+        contenders = {"logged": "logged", "recommended": "recommended", **read}
+        scores = compare(belief, contenders, start=start, caution=caution, **question, **sampling)
+        state_values = _state_values(belief, contenders, question | sampling)
+        checks = check(belief, **question)
+        try:
+            optimum = posterior(belief, method=method, progress=progress, **question, **sampling)
+            accuracy = (
+                None if method == "sampling" else _accuracy(belief, optimum, question | sampling)
             )
+            no_optimum = ""
+        except NeverEndsError as error:
+            optimum, accuracy, no_optimum = (
+                advice[["visits"]].drop_attrs(deep=False),
+                None,
+                str(error),
+            )
+
+    evidence, starts = belief.evidence, _start_states(belief, start)
+    facts = Facts(evidence.log.reading, evidence.coverage, starts, notes, accuracy, no_optimum)
+    scores, transitions = scores.sel(rival="logged", drop=True), transition_probabilities(belief)
+    found = Findings(settings, facts, advice, scores, state_values, checks, optimum, transitions)
+    for doubt in (*facts.reading.notes, *checks["finding"].values[~checks["passed"].values]):
+        warnings.warn(str(doubt), DataWarning, stacklevel=2)
+    paths = [located(each) for each in (source, *supplied.values()) if isinstance(each, PATH)]
+    return Analysis(found, [path.absolute() for path in paths])
+
+
+def _belief(source: Source | LogBelief, options: dict[str, Any]) -> LogBelief:
+    if not isinstance(source, LogBelief):
+        return Belief.from_log(located(source) if isinstance(source, PATH) else source, **options)
+    for key in (key for key, value in options.items() if value is not None):
+        raise InputError(f"the belief has been read already; give {key} to Belief.from_log")
+    return source
+
+
+def _read_policies(
+    supplied: Mapping[str, PolicySource], belief: LogBelief, advice: xr.Dataset, encoding: str
+) -> tuple[dict[str, Any], list[str]]:
+    """The policies with each file read, and notes on them."""
+    read, notes = dict(supplied), []
+    for name, source in supplied.items():
+        if isinstance(source, PATH) and source not in OWN_POLICIES:
+            read[name], strangers = read_policy(located(source), belief.space, encoding)
             if strangers:
-                notes.append(
-                    f"policy {name!r} also lists states with no value here: " + listed(strangers, 3)
-                )
-            if np.allclose(supplied[name], policy):
+                others = listed(strangers, 3)
+                notes.append(f"policy {shown(name)} lists states that have no value here: {others}")
+            if advice["change"].any() and np.allclose(read[name], advice["policy"]):
                 notes.append(
                     f"{shown(name)} is policy.csv again; if this log chose it, it scores too high"
                 )
-    sampling["threads"] = threads
-    whole = compare(belief, {"logged": "logged", **supplied}, start=start, **question, **sampling)
-    scoring = Scoring.of(
-        belief.evidence.log, belief, objective, weights, prior, rng_for(seed, "halves")
-    )
-    scored = comparison_experiment(scoring, draws, seed_for(seed, "scoring")).run(threads)
-    halved = comparison_dataset(list(OWN_POLICIES), scored)
-    rows = [whole.isel(policy=[0]), halved.isel(policy=[1]), whole.isel(policy=slice(1, None))]
-    table = xr.concat(
-        [row.sel(rival="logged", drop=True) for row in rows], "policy", data_vars="all"
-    )
-    table = named(
-        table.rename(prob_beats="prob_beats_logged"),
-        {
-            "prob_beats_logged": "probability that the policy beats the logged one",
-            "gain_mean": "posterior mean of the gain over the logged policy",
-        },
-    ).assign(
-        recommended=labelled(belief.space, {"policy": policy}, {})["policy"].rename("recommended")
-    )
-
-    optimum = posterior(belief, method=method, progress=progress, **question, **sampling)
-    error = None
-    if approximate:
-        sample = posterior(belief, **question, **sampling | {"draws": min(draws, CHECK_DRAWS)})
-        error = _approximation_error(method, min(draws, CHECK_DRAWS), optimum, sample)
-    starts = int(np.count_nonzero(weights.mean))
-    likeliest = np.argsort(-weights.mean, kind="stable")[: min(5, starts)]
-    optimised = finite_solver(belief.mean_mdp, objective).mdp.space.live
-    facts = Facts(
-        belief.evidence.log.reading,
-        belief.evidence.coverage,
-        StartStates(start_rule(belief, start), starts, belief.space.states[likeliest].tolist()),
-        error,
-        notes,
-        scoring.split,
-        scoring.fallback_share,
-        int((belief.space.live & ~optimised).sum()),
-    )
-    return Analysis(settings, facts, table, optimum, inputs)
+    return read, notes
 
 
-def _approximation_error(
-    method: str, draws: int, approximate: xr.Dataset, sample: xr.Dataset
-) -> ApproximationError:
+def _state_values(
+    belief: LogBelief, policies: Mapping[str, Any], options: dict[str, Any]
+) -> xr.Dataset:
+    values = [posterior(belief, policy=policy, **options) for policy in policies.values()]
+    stacked = xr.concat([each[["v_mean", "v_sd", "v_quantile"]] for each in values], "policy")
+    return stacked.assign_coords(policy=np.array(list(policies), object))
+
+
+def _start_states(belief: LogBelief, start: StartLike | None) -> StartStates:
+    weights = checked_start(start, belief).mean
+    count = int(np.count_nonzero(weights))
+    likeliest = np.argsort(-weights, kind="stable")[: min(5, count)]
+    return StartStates(start_rule(belief, start), count, belief.space.states[likeliest].tolist())
+
+
+def _accuracy(
+    belief: LogBelief, approximate: xr.Dataset, options: dict[str, Any]
+) -> MethodAccuracy:
+    draws = min(options["draws"], ACCURACY_DRAWS)
+    sample = posterior(belief, **options | {"draws": draws})
     mean, sd = sample["q_mean"].values, sample["q_sd"].values
     unsure = sd > 1e-9 * np.nanmax(np.abs(mean))
     if not unsure.any():
-        return ApproximationError(method, draws, 0.0, 1.0)
+        return MethodAccuracy(draws, 0.0, 1.0)
     errors = (approximate["q_mean"].values - mean)[unsure] / sd[unsure]
     ratios = approximate["q_sd"].values[unsure] / sd[unsure]
-    return ApproximationError(
-        method, draws, float(np.sqrt(np.mean(errors**2))), float(np.median(ratios))
-    )
+    return MethodAccuracy(draws, float(np.sqrt(np.mean(errors**2))), float(np.median(ratios)))
 
 
 def _plain(argument: object) -> Any:
     """An argument as the settings record it. An array or a table is only said to be given."""
+
+    def scalar(value: Any) -> Any:
+        return value.item() if isinstance(value, np.generic) else os.fspath(value)
+
     try:
-        return json.loads(json.dumps(argument, default=os.fspath))
+        return json.loads(json.dumps(argument, default=scalar))
     except TypeError:
         return "given"

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+import pandas as pd
 import xarray as xr
 
 from dmfp.logs.evidence import Coverage
@@ -19,10 +20,9 @@ class StartStates:
 
 
 @dataclass(frozen=True)
-class ApproximationError:
-    """How far a method is from a sample, over the Q-values that are uncertain."""
+class MethodAccuracy:
+    """How far an approximation is from a sample, over the Q-values that are uncertain."""
 
-    method: str
     draws: int
     mean_error_in_sd: float  # root mean square
     sd_ratio: float  # median
@@ -30,21 +30,25 @@ class ApproximationError:
 
 @dataclass(frozen=True)
 class Facts:
-    """What the summary tells beside the numbers. `policies.nc` holds it as JSON."""
+    """What a report tells beside the numbers. `policies.nc` holds it as JSON."""
 
     reading: Reading
     coverage: Coverage
     start: StartStates
-    approximation: ApproximationError | None
-    notes: list[str]  # on the policies that were supplied
-    split: str | None
-    fallback_share: float
-    actions_barred: int
+    policy_notes: list[str]  # on the policies that were supplied
+    accuracy: MethodAccuracy | None  # None where the optimal values were sampled
+    no_optimum: str  # why there are no optimal values, or ""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Findings:
-    settings: dict[str, Any]  # plain values, with the keys of a `datasets:` entry
+    """As everywhere in the library, a cost is a negative reward here."""
+
+    settings: dict[str, Any]  # plain values, under the keys of a `datasets:` entry
     facts: Facts
-    policies: xr.Dataset  # values from the start states, gains, and the recommended policy
-    posterior: xr.Dataset  # of the optimal values, which no one policy earns
+    advice: xr.Dataset  # of `dmfp.recommend`
+    policies: xr.Dataset  # of `dmfp.compare`, with the logged policy as the one rival
+    state_values: xr.Dataset  # V's part of `dmfp.posterior` for each policy, on (policy, state)
+    checks: xr.Dataset  # of `dmfp.check`
+    posterior: xr.Dataset  # of the optimal values; only `visits` if there is no optimum
+    transitions: pd.DataFrame  # of `transition_probabilities`

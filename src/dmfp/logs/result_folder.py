@@ -15,10 +15,13 @@ from dmfp.errors import InputError
 from dmfp.io.atomic import write_together
 
 SETTINGS, CHECKSUMS = "settings.json", ".checksums.json"
-DATA = (SETTINGS, "posterior.nc", "policies.nc", "summary.txt")
-DATA += ("values.csv", "policy.csv", "policies.csv")
+TABLES = ("changes", "policies", "states", "transitions", "checks", "policy", "values")
 FIGURES, FORMATS = ("policies", "values", "actions"), ("png", "pdf")
-FILES = (*DATA, *(f"{figure}.{kind}" for figure in FIGURES for kind in FORMATS))
+FILES = (
+    *(SETTINGS, "summary.txt", "report.html", "posterior.nc", "policies.nc"),
+    *(f"{table}.csv" for table in TABLES),
+    *(f"{figure}.{kind}" for figure in FIGURES for kind in FORMATS),
+)
 KEPT = "Files that were edited, or came from an earlier version, were moved to {}"
 
 

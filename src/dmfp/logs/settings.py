@@ -77,6 +77,9 @@ class AnalysisSettings(BeliefSettings, Seeded):
     start: Annotated[dict[Text, NonNegative] | None, BeforeValidator(_weighted)] = option(
         "STATE", "a state to value the policies from", repeats=True, default=None
     )
+    caution: Nullable[NonNegative] = option(
+        "C", "more gives fewer and safer changes (default: as in dmfp.recommend)", default=None
+    )
     temperature: NonNegative = option(
         "T", "weight of the policy's entropy in each reward", default=0.0
     )

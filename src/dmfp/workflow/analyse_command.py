@@ -1,13 +1,15 @@
 """`dmfp analyse`: one `datasets:` entry, typed as options and run at once."""
 
 import argparse
+import gc
 import io
 import os
 import re
 import sys
 import warnings
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import yaml
 from pydantic import ValidationError
@@ -15,10 +17,14 @@ from tqdm import tqdm
 
 from dmfp.errors import ConvergenceError, DataWarning, InputError
 from dmfp.logs import result_folder
+from dmfp.logs.report.painter import second_process
 from dmfp.logs.settings import DatasetSettings, Name
 from dmfp.paths import SHIPPED, identity, located
 from dmfp.workflow import datasets
 from dmfp.workflow.records import record_of
+
+if TYPE_CHECKING:
+    from dmfp.logs.report.result import Analysis
 
 OPTIONS = {key: field for key, field in DatasetSettings.model_fields.items() if field.description}
 
@@ -76,23 +82,37 @@ def _analysed(options: argparse.Namespace) -> str:
     _require_unreserved(asked)
     ((name, entry),) = datasets.checked_entries({asked.name: asked}, results).items()
     folder = results / "datasets" / name
-    # Imported late, to keep --help and refusals quick.
-    from dmfp.logs.analysis import analyse
-
-    with (
-        warnings.catch_warnings(action="ignore", category=DataWarning),  # the summary has them
-        tqdm(total=entry.draws, unit=" draws", delay=2, leave=False, disable=None) as bar,
-    ):
-        analysis = analyse(
-            **datasets.arguments_of(entry), threads=options.cores, progress=bar.update
-        )
-    files = analysis.files()
+    with ExitStack() as stack:
+        painter = None if options.cores == 1 else stack.enter_context(second_process())
+        analysis = _analysis(entry, options.cores)
+        files = analysis.files(painter)
     datasets.require_free(folder, entry)  # again, since another run may have taken it meanwhile
     # A rule that filled this folder before must no longer take its results for current.
     record_of(folder / result_folder.FILES[0], results).unlink(missing_ok=True)
     kept = result_folder.fill(folder, files)
     moved = [result_folder.KEPT.format(kept)] if kept else []
-    return "\n".join([analysis.summary, *moved, f"Results: {folder}{os.sep}"])
+    return "\n".join(
+        [
+            analysis.summary,
+            *moved,
+            f"Report: {folder / 'report.html'}",
+            f"Results: {folder}{os.sep}",
+        ]
+    )
+
+
+def _analysis(entry: DatasetSettings, threads: int | None) -> "Analysis":
+    # Imported late, to keep --help and refusals quick. Libraries leave no garbage to search for.
+    gc.disable()
+    from dmfp.logs.analysis import analyse
+
+    gc.freeze()
+    gc.enable()
+    with (
+        warnings.catch_warnings(action="ignore", category=DataWarning),  # the summary has them
+        tqdm(total=entry.draws, unit=" draws", delay=2, leave=False, disable=None) as bar,
+    ):
+        return analyse(**datasets.arguments_of(entry), threads=threads, progress=bar.update)
 
 
 def _entry(options: argparse.Namespace) -> NamedDataset:

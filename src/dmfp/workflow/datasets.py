@@ -57,7 +57,10 @@ def require_free(folder: Path, entry: DatasetSettings) -> None:
 def arguments_of(entry: DatasetSettings) -> dict[str, Any]:
     """The entry as the arguments of `dmfp.analyse`."""
     keys = DatasetSettings.model_fields.keys() - {"log"}
-    return {"source": entry.log, **entry.model_dump(include=keys)}
+    given = {
+        key: value for key, value in entry.model_dump(include=keys).items() if value is not None
+    }
+    return {"source": entry.log, **given}
 
 
 def inputs_of(entry: DatasetSettings) -> list[Path]:

@@ -1,62 +1,167 @@
-"""The findings of a log as flat tables."""
+"""The findings of a log as flat tables, in the log's own terms: a cost is a positive number."""
+
+from collections.abc import Mapping
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 import xarray as xr
+from numpy.typing import NDArray
+from scipy.special import ndtri
 
-from dmfp.arrays import Booleans
+from dmfp.arrays import Booleans, Floats
+from dmfp.logs.findings import Findings
+from dmfp.models.transitions import reciprocal
 
-LEVELS = {"q05": 0.05, "q50": 0.5, "q95": 0.95}
-
-
-def values_table(posterior: xr.Dataset) -> pd.DataFrame:
-    """A row for each logged pair, which repeats the V of its state."""
-    columns = {"visits": posterior["visits"]}
-    for value in "qv":
-        for name in (f"{value}_mean", f"{value}_sd", f"{value}_mean_se"):
-            if name in posterior:
-                columns[name] = posterior[name]
-        for name, level in LEVELS.items() if f"{value}_quantile" in posterior else ():
-            columns[f"{value}_{name}"] = posterior[f"{value}_quantile"].sel(quantile=level)
-    if "prob_optimal" in posterior:
-        columns["prob_optimal"] = posterior["prob_optimal"]
-    return _by_pair(posterior, posterior["q_mean"].notnull().values, columns)
+INTERVAL = {"q05": 0.05, "q95": 0.95}
 
 
-def policy_table(posterior: xr.Dataset, policies: xr.Dataset) -> pd.DataFrame:
-    """A row for each action that the recommended policy takes."""
-    chosen = policies["recommended"]
-    evidence = {name: posterior[name] for name in ("prob_optimal", "visits") if name in posterior}
-    return _by_pair(posterior, chosen.values > 0, {"probability": chosen, **evidence})
+class Tables:
+    """Each table is the CSV file of its name. States stand in their natural order."""
 
+    def __init__(self, findings: Findings) -> None:
+        self.findings = findings
+        self.measure = "cost" if findings.facts.reading.costs else "value"
 
-def policies_table(policies: xr.Dataset) -> pd.DataFrame:
-    value, gain = policies["value_quantile"], policies["gain_quantile"]
-    rivals = policies["policy"] != "logged"
-    columns = {
-        "policy": policies["policy"],
-        "mean": policies["mean"],
-        "sd": policies["sd"],
-        "q05": value.sel(quantile=0.05),
-        "q95": value.sel(quantile=0.95),
-        "mean_se": policies["mean_se"],
-        "plugin": policies["plugin"],
-        "prob_beats_logged": policies["prob_beats_logged"].where(rivals),
-        "gain_mean": policies["gain_mean"].where(rivals),
-        "gain_q05": gain.sel(quantile=0.05).where(rivals),
-        "gain_q95": gain.sel(quantile=0.95).where(rivals),
-    }
-    return pd.DataFrame({name: column.values for name, column in columns.items()})
-
-
-def _by_pair(
-    posterior: xr.Dataset, chosen: Booleans, columns: dict[str, xr.DataArray]
-) -> pd.DataFrame:
-    places = dict(zip(("state", "action"), np.nonzero(chosen), strict=True))
-    columns = {"state": posterior["state"], "action": posterior["action"], **columns}
-    return pd.DataFrame(
-        {
-            name: column.values[tuple(places[str(dim)] for dim in column.dims)]
-            for name, column in columns.items()
+    @cached_property
+    def changes(self) -> pd.DataFrame:
+        """A row for each advised change, largest gain first. For costs, a gain is a saving."""
+        advice = self.findings.advice
+        visits, labels = advice["visits"].values, advice["action"].values
+        pairs = state, action = np.nonzero(advice["change"].values > 0)
+        usual = visits[state].argmax(axis=-1)
+        loser = (self._logged - advice["policy"].values)[state].argmax(axis=-1)
+        gain, margin = advice["gain"].values[pairs], ndtri(0.95) * advice["gain_sd"].values[pairs]
+        columns = {
+            "state": advice["state"].values[state],
+            "usual_action": labels[usual],
+            "action": labels[action],
+            "share": advice["change"].values[pairs],
+            "visits": visits[pairs],
+            "usual_visits": visits[state, usual],
+            "gain": gain,
+            "gain_q05": gain - margin,
+            "gain_q95": gain + margin,
+            "share_of_gain": gain / gain.sum() if gain.sum() > 0 else np.nan * gain,
+            "logged_probability": self._logged[pairs],
+            "advised_probability": advice["policy"].values[pairs],
+            "instead_of": labels[loser],
+            "instead_of_visits": visits[state, loser],
         }
+        table = pd.DataFrame(columns)
+        return table.sort_values("gain", ascending=False, kind="stable", ignore_index=True)
+
+    @cached_property
+    def policies(self) -> pd.DataFrame:
+        """Each policy's value from the start states, and its gain over the logged one."""
+        scores = self.findings.policies
+        rival = scores["policy"].values != "logged"
+        gains = {"prob_beats_logged": scores["prob_beats"], "gain_mean": scores["gain_mean"]}
+        for name, level in INTERVAL.items():
+            gains[f"gain_{name}"] = scores["gain_quantile"].sel(quantile=level)
+        columns = {
+            "policy": scores["policy"].values,
+            "mean": self._signed(scores["mean"].values),
+            "sd": scores["sd"].values,
+            **self._quantiles(scores["value_quantile"], INTERVAL),
+            "mean_se": scores["mean_se"].values,
+            "plugin": self._signed(scores["plugin"].values),
+            **{name: np.where(rival, column.values, np.nan) for name, column in gains.items()},
+            "measure": self.measure,
+            "remark": scores["remark"].values,
+        }
+        return pd.DataFrame(columns)
+
+    @cached_property
+    def states(self) -> pd.DataFrame:
+        """Each state's value under each policy."""
+        values = self.findings.state_values.transpose(..., "state", "policy")
+        columns = {
+            "state": values["state"].values[:, None],
+            "policy": values["policy"].values,
+            "mean": self._signed(values["v_mean"].values),
+            "sd": values["v_sd"].values,
+            **self._quantiles(values["v_quantile"], INTERVAL),
+            "visits": self.findings.advice["visits"].values.sum(axis=-1, keepdims=True),
+        }
+        return _rows(np.ones(values["v_mean"].shape, bool), columns).assign(measure=self.measure)
+
+    @cached_property
+    def transitions(self) -> pd.DataFrame:
+        """Each logged transition's probability, and its mean reward or cost."""
+        table = self.findings.transitions
+        if self.measure == "cost":
+            return table.assign(cost=self._signed(table["reward"])).drop(columns="reward")
+        return table
+
+    @cached_property
+    def checks(self) -> pd.DataFrame:
+        """A row for each check of the log."""
+        names = ("check", "passed", "p_value", "size", "finding", "suggestion")
+        return pd.DataFrame({name: self.findings.checks[name].values for name in names})
+
+    @cached_property
+    def policy(self) -> pd.DataFrame:
+        """A row for each action that the recommended policy takes."""
+        advice = self.findings.advice
+        columns = {"probability": advice["policy"].values}
+        columns |= {name: advice[name].values for name in ("prob_optimal", "visits")}
+        return _rows(columns["probability"] > 0, self._pair_labels | columns)
+
+    @cached_property
+    def values(self) -> pd.DataFrame:
+        """The optimal Q of each logged pair, and the V of its state. No one policy earns them."""
+        posterior = self.findings.posterior
+        columns = self._pair_labels | {"visits": posterior["visits"].values}
+        for value in "qv":
+            own = {name: posterior.get(f"{value}_{name}") for name in ("mean", "sd", "mean_se")}
+            found = {name: column.values for name, column in own.items() if column is not None}
+            found["mean"] = self._signed(found.get("mean", np.full(len(self._logged), np.nan)))
+            if f"{value}_quantile" in posterior:
+                levels = {"q05": 0.05, "q50": 0.5, "q95": 0.95}
+                found |= self._quantiles(posterior[f"{value}_quantile"], levels)
+            for name, column in found.items():
+                columns[f"{value}_{name}"] = column.reshape(len(column), -1)
+        if "prob_optimal" in posterior:
+            columns["prob_optimal"] = posterior["prob_optimal"].values
+        valued = np.broadcast_to(~np.isnan(columns["q_mean"]), self._logged.shape)
+        return _rows(valued, columns).assign(measure=self.measure)
+
+    @property
+    def has_choices(self) -> bool:
+        """Whether the log took two actions in any state."""
+        return bool((np.count_nonzero(self._logged, axis=-1) > 1).any())
+
+    @cached_property
+    def _logged(self) -> Floats:
+        """The share of each state's rows that took each action."""
+        visits = self.findings.advice["visits"].values
+        return np.asarray(visits * reciprocal(visits.sum(axis=-1, keepdims=True)))
+
+    @property
+    def _pair_labels(self) -> dict[str, NDArray]:
+        advice = self.findings.advice
+        return {"state": advice["state"].values[:, None], "action": advice["action"].values}
+
+    def _signed(self, reward: Floats) -> Floats:
+        """Subtracting, unlike negating, leaves no minus sign on a zero."""
+        return 0.0 - reward if self.measure == "cost" else reward
+
+    def _quantiles(self, quantiles: xr.DataArray, levels: Mapping[str, float]) -> dict[str, Floats]:
+        """The least rewards are the greatest costs."""
+        return {
+            name: self._signed(
+                quantiles.sel(
+                    quantile=round(1 - level, 6) if self.measure == "cost" else level
+                ).values
+            )
+            for name, level in levels.items()
+        }
+
+
+def _rows(chosen: Booleans, columns: Mapping[str, NDArray]) -> pd.DataFrame:
+    """A row for each chosen cell of a grid, to which every column is broadcast."""
+    cells = np.nonzero(chosen)
+    return pd.DataFrame(
+        {name: np.broadcast_to(column, chosen.shape)[cells] for name, column in columns.items()}
     )

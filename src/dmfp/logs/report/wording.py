@@ -1,0 +1,200 @@
+"""The sentences of a report, which the summary and the page share."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from dmfp.io.tables.columns import listed, shown
+from dmfp.logs.evidence import Coverage
+from dmfp.logs.findings import Facts, StartStates
+from dmfp.logs.log import Reading
+from dmfp.logs.report.formats import Precision, chance, counted, printable, sentence
+from dmfp.logs.report.tables import Tables
+
+CALIBRATED_VISITS = 50  # the median at which the calibration study checks the intervals
+PASSED, FAILED, UNCHECKED = "passed", "failed", "not checked"
+START_RULES = {
+    "given": "as set",
+    "episodes": "where the episodes start",
+    "states never entered": "the states that the log never enters",
+    "state frequencies": "every state, as often as the log is in it",
+}
+
+
+def gain_word(tables: Tables) -> str:
+    return "saving" if tables.measure == "cost" else "gain"
+
+
+def subject(tables: Tables) -> str:
+    return printable(tables.findings.settings["log"] or "The log")
+
+
+def question(tables: Tables) -> str:
+    """What the numbers measure."""
+    settings = tables.findings.settings
+    asked = [f"discount {settings['discount']:.15g}"]
+    asked += [f"{name} {settings[name]:g}" for name in ("horizon", "temperature") if settings[name]]
+    return f"{tables.measure} from the start states, {', '.join(asked)}"
+
+
+def verdict(tables: Tables) -> list[str]:
+    """What to do, in one sentence, and then what that rests on."""
+    found, policies, measure = tables.findings, tables.policies, tables.measure
+    logged, advised = policies.iloc[0], policies.iloc[1]
+    digits = Precision.of(policies["mean"], policies["sd"])
+    now = digits.number(logged["mean"])
+    bounded = f"{now} (90% interval {digits.interval(logged['q05'], logged['q95'])})"
+    if not found.facts.reading.has_actions:
+        said = [f"The {measure} from the start is {bounded}."]
+        said += ["The log has no actions, so there is nothing to advise."]
+    elif tables.changes.empty:
+        reason = sentence(found.advice.attrs.get("withheld", ""))
+        if not tables.has_choices:
+            reason = "The log has one action in each state, so there is nothing to compare."
+        said = ["Change nothing.", reason or "The log does not show that any change would help."]
+        said += [f"As logged, the {measure} from the start is {bounded}."]
+    else:
+        coverage = found.facts.coverage
+        states = counted(coverage.states - coverage.terminal_states, "state")
+        where = f"{tables.changes['state'].nunique():,} of {states}"
+        gain = (
+            f"{gain_word(tables)} is {digits.number(advised['gain_mean'])} (90% interval "
+            f"{digits.interval(advised['gain_q05'], advised['gain_q95'])}) on a logged {measure} "
+            f"of {now}, and the chance that it helps is {chance(advised['prob_beats_logged'])}."
+        )
+        if advised["gain_q05"] > 0:
+            said = [f"Change what is done in {where}.", f"The expected {gain}"]
+        else:
+            said = [f"A change in {where} may help, but this log is not enough to show it."]
+            said += [f"The expected {gain}", "Try it on a part first."]
+    if failed := int((outcomes(tables) == FAILED).sum()):
+        made = counted(int((outcomes(tables) != UNCHECKED).sum()), "check")
+        said += [f"The log failed {failed} of {made}, so its states miss something: see Checks."]
+    return said
+
+
+def remarks(tables: Tables) -> list[str]:
+    """How each policy's numbers were made, where that was not the usual way."""
+    policies = tables.policies.head(None if tables.findings.facts.reading.has_actions else 1)
+    named: dict[str, list[str]] = {}
+    for name, remark in zip(policies["policy"], policies["remark"], strict=True):
+        named.setdefault(remark, []).append(printable(name))
+    told = [f"{', '.join(names)}: {remark}" for remark, names in named.items() if remark]
+    return told + list(map(sentence, tables.findings.facts.policy_notes))
+
+
+def outcomes(tables: Tables) -> pd.Series:
+    """The word for each check's result."""
+    checks = tables.checks
+    words = pd.Series(PASSED, checks.index).mask(checks["p_value"].isna(), UNCHECKED)
+    return words.where(checks["passed"], FAILED)
+
+
+def checks(tables: Tables) -> list[str]:
+    """A paragraph for each check that failed, and one on the others."""
+    table, words = tables.checks, outcomes(tables)
+    failed = table[words == FAILED].itertuples()
+    told = [f"Failed, {row.check}. {row.finding} {row.suggestion}" for row in failed]
+    others = [
+        sentence(f"{word}: {', '.join(names)}")
+        for word in (PASSED, UNCHECKED)
+        if (names := table["check"][words == word].tolist())
+    ]
+    return [*told, " ".join([*others, tables.findings.checks.attrs["unseen"]])]
+
+
+def assumptions(tables: Tables) -> dict[str, str]:
+    """What was read and assumed, by heading."""
+    facts, settings = tables.findings.facts, tables.findings.settings
+    sections = {
+        "Notes": map(sentence, facts.reading.notes),
+        "Start": _start(facts.start),
+        "Log": _coverage(facts.coverage, facts.reading.has_actions),
+        "Columns": _columns(facts.reading),
+        "Dead ends": _dead_ends(facts.coverage),
+        "Method": _method(facts, settings, tables.has_choices),
+    }
+    return {title: text for title, said in sections.items() if (text := " ".join(said))}
+
+
+def _start(start: StartStates) -> Iterator[str]:
+    examples = start.examples[:3]
+    more = f" and {start.count - len(examples):,} more" if start.count > len(examples) else ""
+    yield f"{listed(examples)}{more}: {START_RULES[start.rule]}."
+
+
+def _coverage(log: Coverage, has_actions: bool) -> Iterator[str]:
+    sizes = {"row": log.rows, "transition": log.transitions * (log.transitions != log.rows)}
+    sizes |= {
+        "episode": log.episodes or 0,
+        "state": log.states,
+        "action": log.actions * has_actions,
+    }
+    yield f"{', '.join(counted(size, noun) for noun, size in sizes.items() if size)}."
+    visits = f"a median of {counted(log.median_visits, 'visit')}"
+    if has_actions:
+        yield f"{counted(log.pairs_seen, 'state-action pair')} seen, with {visits}."
+    else:
+        yield f"The states have {visits}."
+    if log.pairs_never_seen:
+        yield f"{counted(log.pairs_never_seen, 'pair')} never seen, and so never advised."
+    if log.median_visits < CALIBRATED_VISITS:
+        yield f"Below {CALIBRATED_VISITS} visits, intervals can be too narrow."
+
+
+def _columns(reading: Reading) -> Iterator[str]:
+    used = [
+        role if names == role else f"{role}={listed([names] if isinstance(names, str) else names)}"
+        for role, names in reading.columns.items()
+    ]
+    if used:
+        yield f"{', '.join(used)}."
+    if reading.ignored_columns:
+        yield f"Not used: {listed(reading.ignored_columns, 8)}."
+    for column, edges in reading.settings.get("bins", {}).items():
+        yield f"{shown(column)} is cut at {listed(edges, 12)}."
+    if (rewards := reading.settings.get("rewards")) is not None:
+        yield (
+            "Each state pays as set."
+            if isinstance(rewards, dict)
+            else f"Each step pays {rewards:g}."
+        )
+    if step := reading.settings.get("step"):
+        yield f"One step: {step if isinstance(step, str) else format(step, 'g')}."
+
+
+def _dead_ends(log: Coverage) -> Iterator[str]:
+    if not log.dead_ends:
+        return
+    found = (
+        f"{counted(log.dead_ends, 'state')} entered but never left, such as "
+        f"{listed(log.dead_end_examples[:2])},"
+    )
+    if log.dead_ends_as == "terminal":
+        yield f"{found} taken as terminal."
+        return
+    cut_off = counted(log.cut_off_transitions, "transition")
+    yield f"{found} taken as cut-off recordings: {cut_off} informed only the reward."
+    if log.pairs_dropped:
+        pairs, states = counted(log.pairs_dropped, "pair"), counted(log.states_dropped, "state")
+        yield f"That left {pairs} and {states} with no outcome, and no value."
+
+
+def _method(facts: Facts, settings: dict[str, Any], has_choices: bool) -> Iterator[str]:
+    caution = f", caution {settings['caution']:g}" * has_choices
+    yield f"{settings['draws']:,} draws, seed {settings['seed']}{caution}."
+    if facts.coverage.prior in ("none", 0):
+        yield "No prior: only what was logged can happen."
+    else:
+        yield f"Prior: {facts.coverage.prior}, so any state can follow any other."
+    if facts.no_optimum:
+        yield f"There is no optimum, so values.csv is empty: {facts.no_optimum.rstrip('.')}."
+    elif has_choices:
+        yield "values.csv holds the optimum of each drawn MDP, which no one policy earns."
+    if error := facts.accuracy:
+        yield (
+            f"values.csv is from {settings['method']}: against {error.draws:,} draws, its means of "
+            f"Q are off by {error.mean_error_in_sd:.2g} sd (RMS), and its sd is "
+            f"{error.sd_ratio:.2g} times theirs (median)."
+        )
