@@ -88,8 +88,8 @@ BARRED = {
     "logs": ABOVE,
     "studies": ["workflow"],
 }
-# Users look for these on MDP and Belief, so each imports its reader or writer when it is called.
-DOORS = ("from_", "load", "save", "update")
+# Users look for these on MDP and Belief, so each imports what it needs when it is called.
+DOORS = ("from_", "load", "save", "sample", "update")
 
 
 def imported_folders(node, doors):

@@ -100,7 +100,7 @@ def _uses(file: Path) -> Uses:
             if isinstance(node, ast.Attribute):
                 uses.attributes.add(node.attr)
     if whole_package:  # dmfp.posterior and getattr(dmfp, "posterior") load it on first use
-        for name in (uses.attributes | texts).intersection(dmfp.__all__):
+        for name in set(dmfp.__all__) & (uses.attributes | texts):
             uses.imports.setdefault("", set()).update(_public(name))
     return uses
 
@@ -113,7 +113,7 @@ def _method(node: ast.AST) -> str:
 def _imported(node: ast.Import | ast.ImportFrom, file: Path) -> list[Path]:
     if isinstance(node, ast.Import):
         return [each for alias in node.names for each in _absolute(alias.name, file)]
-    found = []
+    found: list[Path] = []
     for alias in node.names:
         name = f"{node.module or ''}.{alias.name}".lstrip(".")
         if node.level:
@@ -159,7 +159,7 @@ def _named(reference: str) -> list[Path]:
 def _homes(top: str) -> list[Path]:
     """The folders that hold a top-level module or package."""
     spec = find_spec(top) if top.isidentifier() and top != "__main__" else None
-    places = (spec.submodule_search_locations or [spec.origin]) if spec else []
+    places = (spec.submodule_search_locations or [spec.origin or ""]) if spec else []
     return [Path(place).resolve().parent for place in places if place]
 
 

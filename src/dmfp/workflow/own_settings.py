@@ -42,4 +42,4 @@ def settings_class(code: str) -> type[OwnStudy]:
         raise InputError(f"Settings in {code} must inherit from dmfp.schema.Seeded")
     if issubclass(declared, OwnStudy):
         return declared
-    return create_model("Settings", __base__=(declared, OwnStudy))  # type: ignore[return-value]
+    return create_model("Settings", __base__=(declared, OwnStudy))  # type: ignore[arg-type]
