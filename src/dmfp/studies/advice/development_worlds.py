@@ -68,10 +68,11 @@ def indifferent(rng: np.random.Generator) -> World:
     return _noisy(mdp, rng.dirichlet(np.ones(ACTIONS), STATES))
 
 
-def slippery_grid() -> World:
-    """A walk past holes to a goal, by a habit that is optimal half of the time."""
+def slippery_grid(rng: np.random.Generator) -> World:
+    """A walk past holes to a goal, by a habit that sees the optimal values through noise."""
     mdp = grid(6)
-    return World(mdp, DISCOUNT, mostly(optimal_q(mdp, DISCOUNT).argmax(axis=1), 4, 0.5))
+    seen = rng.normal(optimal_q(mdp, DISCOUNT), 0.03)
+    return World(mdp, DISCOUNT, softmax(20 * seen, axis=1))
 
 
 def replacement() -> World:

@@ -74,7 +74,8 @@ def duipi(models: PluginModels, caution: Floats) -> Floats:
     """At step t, move 1 / t toward the best Q - `caution` sd, passing on variances as independent.
 
     With Dirichlet weights α, Var P = α (α₀ - α) / (α₀² (α₀ + 1)) and
-    Var Q = Σ (βP)² Var V + Σ (r + βV)² Var P. An outcome that was never seen pays the pair's mean.
+    Var Q = Σ (βP)² Var V + Σ (r + βV)² Var P. The authors know every reward; here an outcome
+    that was never seen pays the mean of the pair's rows that go on.
     """
     counts, discount, prior = models.counts, models.discount, DUIPI_PRIOR
     _, states, actions = models.habit.shape
@@ -88,11 +89,13 @@ def duipi(models: PluginModels, caution: Floats) -> Floats:
 
     # Each sum over next states has the prior's part, and a correction for those that were seen.
     sizes, paid, seen = np.diff(counts.indptr), models.paid.data, counts.data
-    whole, mean_paid = (np.repeat(each.ravel(), sizes) for each in (total, models.rewards))
+    usual_pay = over_outcomes(seen * paid)[0] * reciprocal(models.visits - models.endings)
+    rewards = usual_pay + models.endings * (models.ending_reward - usual_pay) / total
+    whole, mean_paid = (np.repeat(each.ravel(), sizes) for each in (total, usual_pay))
     unseen, listed = prior * (total - prior), (seen + prior) * (whole - seen - prior)
     replaced = prior * (whole - prior)
     constant = over_outcomes(listed * paid**2 - replaced * mean_paid**2)
-    constant += unseen * states * models.rewards**2
+    constant += unseen * states * usual_pay**2
     constant += models.endings * (total - models.endings) * models.ending_reward**2
     linear = like_counts(2 * (listed * paid - replaced * mean_paid))
     quadratic, squared = like_counts(listed - replaced), like_counts(seen * (seen + 2 * prior))
@@ -106,9 +109,9 @@ def duipi(models: PluginModels, caution: Floats) -> Floats:
     for step in range(1, DUIPI_STEPS + 1):
         values = discount * np.einsum("...a,...a", policy, q)
         doubts = discount**2 * np.einsum("...a,...a,...a", policy, policy, variance)
-        q = models.rewards + (models.summed(counts, values) + prior * everywhere(values)) / total
+        q = rewards + (models.summed(counts, values) + prior * everywhere(values)) / total
         local = constant + models.summed(linear, values) + models.summed(quadratic, values**2)
-        local += unseen * (2 * models.rewards * everywhere(values) + everywhere(values**2))
+        local += unseen * (2 * usual_pay * everywhere(values) + everywhere(values**2))
         passed = models.summed(squared, doubts) + prior**2 * everywhere(doubts)
         variance = np.maximum(local / (total + 1) + passed, 0) / total**2
         best = _greedy(q - caution * np.sqrt(variance) + barred)

@@ -37,7 +37,7 @@ SUITE = {
     "uninformed": Benchmark(development.uninformed, (10, 30, 120)),
     "wrong": Benchmark(development.wrong, (10, 30, 120)),
     "gambles": Benchmark(development.gambles, (10, 30, 120)),
-    "grid": Benchmark(development.slippery_grid(), (20, 80, 320)),
+    "grid": Benchmark(development.slippery_grid, (20, 80, 320)),
     "replacement": Benchmark(development.replacement(), (500, 2000, 8000)),
     "indifferent": Benchmark(development.indifferent, (10, 30, 120)),
     "river_swim": Benchmark(blind.river_swim(), (4, 16, 64), blind=True),
