@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import xarray as xr
 
-from dmfp.studies.shared.verdicts import Claim, Measured, above
+from dmfp.studies.shared.verdicts import Claim, Measured, above, growth
 
 HEAVY = 1.0  # excess kurtosis; Student's t with 10 degrees of freedom has as much
 
@@ -12,12 +12,11 @@ HEAVY = 1.0  # excess kurtosis; Student's t with 10 degrees of freedom has as mu
 def claims(data: xr.Dataset) -> Iterator[Claim]:
     finite = data.isel(states=-1, case=data.finite.values == 1)
     if finite.sizes["case"] > 1:
-        short, long = (Measured.of(finite.isel(case=index), "variance") for index in (0, -1))
         yield Claim(
             "§5",
             "The variance grows with a finite horizon too",
             "variance at the longest horizon / at the shortest − 1",
-            (long - short).over(short.value),
+            growth(finite, "variance", "case"),
             above(0.25),
         )
     # The conjecture names no prior, so it is judged on the study's own and on the sparsest.

@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 import xarray as xr
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 
 from dmfp.plotting.style import (
     BLACK,
@@ -23,23 +22,25 @@ from dmfp.plotting.style import (
 from dmfp.studies.shared.size_figure import THEORY_WIDTH
 
 KINDS = {0: ("o", "discounted"), 1: ("s", "finite horizon")}
-GAUSSIAN = METHODS["dmfp"] | {"label": "Gaussian"}
+GAUSSIAN: dict[str, Any] = METHODS["dmfp"] | {"label": "Gaussian"}
+COLOURS = (BLACK, ORANGE, GREEN, PINK, SKY)
 LOAD = "$H^2 / N$"
 
 
 def draw(data: xr.Dataset) -> Figure:
     figure, _ = panels(2, 1, height=2.6)
     figure.clear()
-    top, bottom = figure.subfigures(2, 1)
-    _variances(*top.subplots(1, 2), data)
-    _tails(*bottom.subplots(1, 3), data)
-    for part in (top, bottom):
+    grid = figure.add_gridspec(2, 1)
+    for row, fill in enumerate((_variances, _tails)):
+        part = figure.add_subfigure(grid[row])
+        fill(part, data)
         part.legend(*part.axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=6)
     return figure
 
 
-def _variances(collapse: Axes, ratio: Axes, data: xr.Dataset) -> None:
+def _variances(part: SubFigure, data: xr.Dataset) -> None:
     """The ratio's unit is the leading term v̄H²/N, with v̄ = 1 where the closed form gives none."""
+    collapse, ratio = part.subplots(1, 2)
     load, known = data.effective_horizon**2 / data.states, data.best_variance.notnull().all()
     data = data.assign(scaled=load, unit=load * data.best_variance.fillna(1.0))
     count = data.sizes["states"]
@@ -60,7 +61,7 @@ def _variances(collapse: Axes, ratio: Axes, data: xr.Dataset) -> None:
         collapse.plot([], [], marker, color=BLACK, mfc="none" if finite else BLACK, label=label)
     if known:
         ends = np.array([load.min(), load.max()])
-        leading = METHODS["isotropic"] | {"label": r"leading term $\bar v H^2 / N$"}
+        leading: dict[str, Any] = METHODS["isotropic"] | {"label": r"leading term $\bar v H^2 / N$"}
         collapse.plot(ends, float(data.best_variance.mean()) * ends, **leading)
         ratio.axhline(1, **leading)
     collapse.set(title="(a) Collapse", xlabel=LOAD, ylabel=r"Var $Q - \sigma^2$")
@@ -69,12 +70,10 @@ def _variances(collapse: Axes, ratio: Axes, data: xr.Dataset) -> None:
     ratio.set_ylabel(r"(Var $Q - \sigma^2$) / " + (r"($\bar v H^2 / N$)" if known else f"({LOAD})"))
 
 
-def _tails(by_horizon: Axes, joint: Axes, tails: Axes, data: xr.Dataset) -> None:
-    size, looks = (
-        int(data.tail_states[-1]),
-        zip(cycle((BLACK, ORANGE, GREEN, PINK, SKY)), cycle("os^vD")),
-    )
-    for rows, (colour, marker) in zip(data.rows.values, looks, strict=False):
+def _tails(part: SubFigure, data: xr.Dataset) -> None:
+    by_horizon, joint, tails = part.subplots(1, 3)
+    size = int(data.tail_states[-1])
+    for rows, colour, marker in zip(data.rows.values, cycle(COLOURS), cycle("os^vD")):
         style: dict[str, Any] = {"color": colour, "marker": marker, "label": rows}
         style |= {"linestyle": "-", "linewidth": THEORY_WIDTH}
         row = data.sel(rows=rows)

@@ -13,6 +13,7 @@ from dmfp.studies.shared.verdicts import (
     Measured,
     above,
     below,
+    growth,
     within,
 )
 
@@ -69,11 +70,10 @@ def figure2(data: xr.Dataset) -> Iterator[Claim]:
     if data.sizes["discount"] < 2:
         return
     pair = _last_iterate(data).sel(estimator="sampling")
-    near, far = (Measured.of(pair.isel(discount=index), "q_var") for index in (0, -1))
     yield Claim(
         "Figure 2",
         "The variance grows with the discount",
         "variance at the largest β / at the smallest − 1",
-        (far - near).over(near.value),
+        growth(pair, "q_var", "discount"),
         above(0.25),
     )

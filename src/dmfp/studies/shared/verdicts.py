@@ -61,6 +61,12 @@ class Claim:
         return "fails" if most <= low or high <= least else "inconclusive"
 
 
+def growth(data: xr.Dataset, name: str, dim: str) -> Measured:
+    """`name` at the end of `dim` over its value at the start, less 1."""
+    first, last = (Measured.of(data.isel({dim: index}), name) for index in (0, -1))
+    return (last - first).over(first.value)
+
+
 def within(margin: float) -> Range:
     return -margin, margin
 

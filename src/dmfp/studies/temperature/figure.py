@@ -1,5 +1,7 @@
 """Value, entropy and occupancy against temperature."""
 
+from typing import Any
+
 import matplotlib as mpl
 import numpy as np
 import xarray as xr
@@ -59,7 +61,7 @@ def draw(data: xr.Dataset) -> Figure:
 def _mark_cells(axes: Axes, terminal: Floats) -> None:
     """The start is the first cell, the goal is the last, and other terminal cells are holes."""
     rows, columns = np.nonzero(terminal)
-    style = {"color": BLACK, "linestyle": "none", "markersize": 6}
+    style: dict[str, Any] = {"color": BLACK, "linestyle": "none", "markersize": 6}
     axes.plot(0, 0, marker="o", markerfacecolor="white", label="start", **style)
     axes.plot(columns[-1], rows[-1], marker="*", label="goal", **style)
     axes.plot(columns[:-1], rows[:-1], marker="x", label="hole", **style)
