@@ -36,6 +36,7 @@ others = {each.name for each in workflow.rules}  # of a workflow that uses this 
 include: "workflow/rules/common.smk"
 include: "workflow/rules/paper.smk"
 include: "workflow/rules/studies.smk"
+include: "workflow/rules/sweeps.smk"
 include: "workflow/rules/figures.smk"
 include: "workflow/rules/claims.smk"
 include: "workflow/rules/datasets.smk"
@@ -44,7 +45,7 @@ include: "workflow/rules/datasets.smk"
 rule all:
     default_target: True
     input:
-        figures=figures(PAPER_FIGURES + STUDIES),
+        figures=figures(PAPER_FIGURES + STUDIES + SWEEPS),
         claims=rules.claims.output,
         datasets=DATASET_SUMMARIES,
 
@@ -57,6 +58,11 @@ rule paper:
 rule studies:
     input:
         figures=figures(STUDIES),
+
+
+rule sweeps:
+    input:
+        figures=figures(SWEEPS),
 
 
 rule datasets:

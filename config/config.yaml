@@ -9,17 +9,22 @@ seed: 0
 
 # Figures 1 and 2 of the paper.
 paper:
+  # Or garnet, grid, river_swim, gymnasium, file or log, with any reward_law: see docs/sweeps.md.
+  # The next five keys fill in what it leaves out.
+  belief: { kind: isotropic }
   states: 50
   actions: 2
   alpha: 1.0 # Dirichlet parameter of every next state; 1 is flat
   reward_mean_range: [0.0, 1.0] # the means are uniform on it; the paper gives no range
   reward_sd: 1.0
   draws: 500 # MDPs drawn from the belief
+  maximum: exact # DMFP's expected maximum; gumbel is eq. 52, and "mine.py:f" is your own
+  methods: [] # to draw beside DMFP and the plug-in, such as "mine.py:my_method"
   iterations: 150 # the paper gives no number
   figure1_discount: 0.9
   figure2_discounts: [0.8, 0.85, 0.9, 0.95]
-  shown_state: 0 # the Q-value that is drawn; the data files hold all of them
-  shown_action: 0
+  shown_state: null # the Q-value that is drawn, by default the first; the data files hold all
+  shown_action: null
 
 # Each study makes results/data/<name>.nc and results/figures/<name>.pdf and .png.
 studies:
@@ -105,6 +110,7 @@ studies:
 
   # DMFP and the plug-in at a temperature, under a flat belief and one learned on a Garnet MDP.
   soft_uncertainty:
+    beliefs: [{ name: flat, kind: isotropic }, { kind: garnet }] # completed by the keys below
     temperatures: [0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10]
     states: 60
     actions: 3
@@ -223,6 +229,16 @@ studies:
       exact_ube: { rule: exact_ube, bonus: 1.0 }
       dmfp: { rule: dmfp, spread: 0.3, bonus: 1.0 }
       closure: { rule: closure, spread: 0.3, bonus: 1.0 }
+
+# Methods against sampling, over crossed settings: docs/sweeps.md has every key. Each sweep makes
+# results/data/<name>.nc and results/figures/<name>.pdf and .png. For example:
+#   joint:
+#     belief: { kind: isotropic }
+#     discount: 0.9
+#     methods: [dmfp, closure, "mine.py:my_method"]
+#     vary: { states: [20, 80], actions: [2, 8], alpha: [0.05, 1] }
+#     draws: 2000
+sweeps: {}
 
 # Logs to analyse, by name. Each fills results/datasets/<name>/, as `dmfp analyse` does. Only `log`
 # and `discount` are needed; the rest are shown at their defaults. `example: null` turns this one off.

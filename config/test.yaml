@@ -37,6 +37,9 @@ studies:
     flat_logs: 2
     draws: 20
 
+sweeps:
+  tiny: {discount: 0.8, vary: {states: [4, 8], alpha: [0.2, 1]}, draws: 40}
+
 datasets:
   example: {draws: 100}
 

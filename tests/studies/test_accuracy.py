@@ -4,8 +4,6 @@ from pydantic import ValidationError
 from statistics_checks import assert_within_errors
 
 import dmfp
-from dmfp.models.environments import grid
-from dmfp.models.learned import learned_belief
 from dmfp.studies.data.settings import Settings
 from dmfp.studies.shared.accuracy import Reference
 
@@ -24,12 +22,6 @@ def test_errors_and_their_noise_where_the_truth_is_known():
         [noise.mean_error_floor * draws**0.5, noise.sd_error_floor * (2 * draws) ** 0.5]
     )
     assert_within_errors(floors, 1, (2 * 60 * 19) ** -0.5)
-
-
-def test_a_closure_without_a_solution_is_a_gap_in_the_results(rng):
-    belief = learned_belief(grid(4), 3, rng, reward_noise=1)
-    errors = Reference(belief, 0.9999, 40, 0).compared().mean_error
-    assert errors.isnull().values.tolist() == [False, False, True]
 
 
 @pytest.mark.parametrize(

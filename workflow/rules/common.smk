@@ -3,12 +3,14 @@
 from dmfp.logs.settings import DatasetSettings
 from dmfp.references import load
 from dmfp.studies.claims_table.settings import ORDER, Settings as ClaimSettings
+from dmfp.studies.sweeps.settings import Settings as SweepSettings
 from dmfp.workflow.config import FOLDER
 from dmfp.workflow.datasets import inputs_of
 from dmfp.workflow.own_settings import OwnStudy
 
 PAPER_FIGURES = ["figure1", "figure2"]
 STUDIES = [name for name, block in settings.studies if block is not None]
+SWEEPS = [name for name, block in settings.sweeps.items() if block is not None]
 OWN_CODE = {name: block.code for name, block in settings.studies if isinstance(block, OwnStudy)}
 
 
@@ -44,6 +46,24 @@ def study_shards(wildcards):
     return [f"<results>/shards/{wildcards.study}/{shard}of{shards}.nc" for shard in range(shards)]
 
 
+def sweep_job(wildcards):
+    block = settings.sweeps[wildcards.sweep].model_dump(exclude={"jobs"})
+    return job("compute", "studies.sweeps.compute", SweepSettings(**block))
+
+
+def sweep_jobs(wildcards):
+    return settings.jobs_of(settings.sweeps[wildcards.sweep].jobs)
+
+
+def sweep_shards(wildcards):
+    shards = sweep_jobs(wildcards).shards
+    return [f"<results>/shards/{wildcards.sweep}/{shard}of{shards}.nc" for shard in range(shards)]
+
+
+def folder_of(name):
+    return "sweeps" if name in SWEEPS else name
+
+
 def figures(names):
     return expand("<results>/figures/{name}.{kind}", name=names, kind=["pdf", "png"])
 
@@ -51,14 +71,16 @@ def figures(names):
 def figure_job(name):
     if name in OWN_CODE:
         return lambda wildcards: job("render", "workflow.own_figure", uses=[OWN_CODE[name]])
-    drawing = f"studies.{name}.figure" if name in STUDIES else f"studies.paper.{name}"
+    drawing = f"studies.paper.{name}" if name in PAPER_FIGURES else f"studies.{folder_of(name)}.figure"
     return lambda wildcards: job("render", drawing)
 
 
 def caption(name):
     if name in OWN_CODE:
         return "../report/own_study.rst"
-    return str(FOLDER / (f"paper/{name}.rst" if name in PAPER_FIGURES else f"{name}/caption.rst"))
+    if name in PAPER_FIGURES:
+        return str(FOLDER / "paper" / f"{name}.rst")
+    return str(FOLDER / folder_of(name) / "caption.rst")
 
 
 def judges():

@@ -1,6 +1,6 @@
 # A figure reads only its own NetCDF file, and has a target of its own name.
 
-for figure_name in PAPER_FIGURES + STUDIES:
+for figure_name in PAPER_FIGURES + STUDIES + SWEEPS:
 
     rule:
         name:
@@ -12,7 +12,7 @@ for figure_name in PAPER_FIGURES + STUDIES:
             png=report(
                 f"<results>/figures/{figure_name}.png",
                 caption=caption(figure_name),
-                category="Studies" if figure_name in STUDIES else "Paper",
+                category="Paper" if figure_name in PAPER_FIGURES else "Studies",
                 labels={"figure": figure_name},
             ),
         log:

@@ -5,6 +5,7 @@ from dmfp.studies.paper.settings import (
     FigureSettings,
     IterateSettings,
     SampleSettings,
+    TheorySettings,
 )
 
 
@@ -68,7 +69,7 @@ rule theory_iterates:
     resources:
         **resources(),
     params:
-        job=paper_step("theory", IterateSettings),
+        job=paper_step("theory", TheorySettings),
     shell:
         RUN
 

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from dmfp.errors import InputError
-from dmfp.plotting.style import PALETTE, legend_above, panels, points
+from dmfp.plotting.style import PALETTE, legend_above, panels, plain_text, points
 
 MAX_PANELS = 12
 MAX_LINES = len(PALETTE)
@@ -45,18 +45,13 @@ def _panel(axes: Axes, values: xr.DataArray, se: xr.DataArray, lines: dict[str, 
     x, ordered = values[first].values, values[first].dtype.kind in "iuf"
     for cell in cells[:MAX_LINES]:
         at = dict(zip(others, cell, strict=True))
-        label = _plain(", ".join(f"{dim} {values[dim].values[n]}" for dim, n in at.items()))
+        label = plain_text(", ".join(f"{dim} {values[dim].values[n]}" for dim, n in at.items()))
         turn, colour = divmod(lines.setdefault(label, len(lines)), len(PALETTE))
         style = {"color": PALETTE[colour], "marker": MARKERS[turn % len(MARKERS)], "label": label}
         line, bars = values.isel(at).astype(float), se.broadcast_like(values).isel(at)
-        places = x if ordered else list(map(_plain, x))
+        places = x if ordered else list(map(plain_text, x))
         points(axes, places, line, bars, linestyle="-" if ordered else "none", **style)
     if len(cells) > MAX_LINES:
         axes.set_title(f"the first {MAX_LINES} of {len(cells)} lines")
-    axes.set_xlabel(fill(_plain(values[first].attrs.get("long_name", first)), LABEL_WIDTH))
-    axes.set_ylabel(fill(_plain(values.attrs.get("long_name", values.name)), LABEL_WIDTH))
-
-
-def _plain(text: object) -> str:
-    """Matplotlib would read text between dollar signs as a formula."""
-    return str(text).replace("$", r"\$")
+    axes.set_xlabel(fill(plain_text(values[first].attrs.get("long_name", first)), LABEL_WIDTH))
+    axes.set_ylabel(fill(plain_text(values.attrs.get("long_name", values.name)), LABEL_WIDTH))

@@ -1,7 +1,8 @@
 """One look for every figure: sizes for a journal page, and one colour per method."""
 
 import io
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import cycle
 from typing import Any
 
 import matplotlib as mpl
@@ -9,6 +10,7 @@ import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullFormatter
 from numpy.typing import ArrayLike
 
 PAGE_WIDTH = 7.0  # inches
@@ -28,8 +30,16 @@ METHODS: dict[str, dict[str, Any]] = {
     "ube": {"label": "UBE", "color": SKY, "linestyle": ":"},
     "pombu": {"label": "POMBU", "color": ORANGE, "linestyle": "-."},
     "exact_ube": {"label": "exact UBE", "color": GREEN, "linestyle": "--"},
+    "weak_noise": {"label": "weak noise", "color": PINK, "linestyle": "--"},
     "psrl": {"label": "PSRL", "color": PINK, "linestyle": "-"},
 }
+# For a user's own methods: Tol's muted colours, which no built-in method has, and their own dashes.
+OWN_METHODS = (
+    ("#882255", (0, (6, 1.5))),
+    ("#999933", (0, (1, 1))),
+    ("#332288", (0, (4, 1, 1, 1, 1, 1))),
+    ("#44AA99", (0, (2, 2.5))),
+)
 
 RC: dict[Any, Any] = {
     "font.size": 8.5,
@@ -51,6 +61,34 @@ def panels(rows: int, columns: int, height: float = 2.5, **options: Any) -> tupl
     """A page-wide figure, `height` inches a row, and its axes as a flat array."""
     figure = Figure(figsize=(PAGE_WIDTH, rows * height + 0.3), layout="constrained")
     return figure, figure.subplots(rows, columns, squeeze=False, **options).ravel()
+
+
+def plain_text(text: object) -> str:
+    """A user's text, which Matplotlib would otherwise read as a formula between dollar signs."""
+    return str(text).replace("$", r"\$")
+
+
+def method_styles(names: Iterable[str]) -> dict[str, dict[str, Any]]:
+    """The label, colour and line style of each method, built in or not."""
+    spare = cycle(OWN_METHODS)
+
+    def own(name: str) -> dict[str, Any]:
+        colour, dashes = next(spare)
+        # A legend leaves out a label that starts with an underscore.
+        label = " " * name.startswith("_") + plain_text(name)
+        return {"label": label, "color": colour, "linestyle": dashes}
+
+    return {name: dict(METHODS[name]) if name in METHODS else own(name) for name in map(str, names)}
+
+
+def decimal_log_axis(axes: Axes) -> None:
+    """A logarithmic y axis that has numbers on it even where it spans less than a decade."""
+    axes.set_yscale("log")
+    low, high = axes.get_ylim()
+    if high < 1000 * low:
+        steps = (1, 2, 5) if high > 10 * low else (1, 1.5, 2, 3, 4, 5, 7)
+        axes.yaxis.set(major_locator=LogLocator(subs=steps), major_formatter="{x:g}")
+        axes.yaxis.set_minor_formatter(NullFormatter())
 
 
 def shades(count: int) -> list[Any]:

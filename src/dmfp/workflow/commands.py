@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from dmfp.schema import Section
+from dmfp.studies.shared.dependencies import code_named, files_named
 from dmfp.workflow.fingerprint import content_hash, digest, fingerprint
 
 RUNNER = "dmfp.workflow.job"
@@ -39,10 +40,12 @@ def job(
     ----------
     entry : the kind of job, a module of `dmfp.workflow` such as "compute" or "render".
     module : the module of `dmfp` that does the work.
-    settings : what the module's `Settings` will hold.
+    settings : what the module's `Settings` will hold. The beliefs' files and the methods that it
+        names are tracked too.
     uses : references to code that the module loads by name, such as "mine.py:my_method".
     files : the user's files that it reads. They count by content, since dates can mislead.
     """
+    uses, files = [*uses, *code_named(settings)], [*files, *files_named(settings)]
     code = fingerprint(RUNNER, f"dmfp.workflow.{entry}", f"dmfp.{module}", *uses)
     arguments = [entry, f"dmfp.{module}", "--code", code]
     if hashes := [content_hash(Path(file)) for file in files]:

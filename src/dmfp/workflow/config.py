@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from importlib import import_module
 from pathlib import Path
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any, Self, get_args
 
 import yaml
 from pydantic import (
@@ -25,6 +25,7 @@ from dmfp.logs.settings import DatasetSettings, Name
 from dmfp.paths import workflow_root
 from dmfp.schema import Count, Nullable, Section, Seeded, Whole
 from dmfp.studies.paper.settings import Paper
+from dmfp.studies.sweeps.settings import Settings as SweepSettings
 from dmfp.workflow.own_settings import OwnStudy, settings_class
 from dmfp.workflow.spellings import as_typed
 
@@ -32,7 +33,7 @@ FOLDER = Path(studies.__file__).parent
 STUDIES: dict[str, type[Seeded]] = {
     module.name: import_module(f"{studies.__name__}.{module.name}.settings").Settings
     for module in pkgutil.iter_modules(studies.__path__)
-    if module.name not in ("paper", "shared", "claims_table")
+    if module.name not in ("paper", "shared", "claims_table", "sweeps")
 }
 
 # Targets and data files, which a study of the user's cannot be named after.
@@ -53,6 +54,10 @@ class DefaultJobs(Jobs):
 
 
 class Dataset(DatasetSettings):
+    jobs: Jobs = Jobs()
+
+
+class Sweep(SweepSettings):
     jobs: Jobs = Jobs()
 
 
@@ -87,6 +92,7 @@ class Config(Section):
     seed: Whole
     paper: Paper
     studies: Studies  # type: ignore[valid-type]
+    sweeps: dict[str, Nullable[Sweep]] = Field(default_factory=dict)
     datasets: dict[Name, Nullable[Dataset]] = Field(default_factory=dict)
     jobs: JobsByStudy  # type: ignore[valid-type]
 
@@ -97,10 +103,23 @@ class Config(Section):
             return {"seed": config.get("seed"), **block} if isinstance(block, Mapping) else block
 
         shared: dict[str, Any] = {"paper": seeded(config.get("paper"))}
-        for family in ("studies", "datasets"):
+        for family in ("studies", "sweeps", "datasets"):
             if isinstance(config.get(family), Mapping):
                 shared[family] = {name: seeded(block) for name, block in config[family].items()}
         return config | shared
+
+    @model_validator(mode="after")
+    def _free_names(self) -> Self:
+        """A sweep's name is that of a target and of files, whose case a disk may ignore."""
+        taken = {*RESERVED, *map(str.lower, vars(self.studies))}
+        for name in self.sweeps:
+            if name.lower() in taken or not re.fullmatch("[A-Za-z][A-Za-z0-9_-]*", name):
+                raise ValueError(
+                    f"sweeps.{name} needs another name, of letters, digits, _ and -, "
+                    "that no study, sweep or target has"
+                )
+            taken.add(name.lower())
+        return self
 
     def jobs_of(self, own: Jobs) -> Jobs:
         """`own`, completed from jobs.default."""
@@ -135,7 +154,8 @@ def checked_config(config: Mapping[str, Any], files: Sequence[Path] = ()) -> Con
             problem = fault["msg"].removeprefix("Value error, ")
             if not isinstance(fault["input"], Mapping):
                 problem += f", but it is {fault['input']!r}"
-        raise InputError(f"config: {'.'.join(map(str, fault['loc']))}: {problem}") from None
+        place = ".".join(map(str, fault["loc"]))
+        raise InputError(": ".join(filter(None, ["config", place, problem]))) from None
 
 
 def _overlaid(base: Any, overlay: Any) -> Any:

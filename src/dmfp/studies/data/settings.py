@@ -1,10 +1,15 @@
 """Settings of the study of growing data."""
 
 from dmfp.schema import Axis, Count
-from dmfp.studies.shared.belief_settings import Beliefs, DescribesBeliefs, ReferenceDraws
+from dmfp.studies.shared.belief_settings import Beliefs
+from dmfp.studies.sweeps import settings as sweep
 
 
-class Settings(DescribesBeliefs):
+class Settings(sweep.Preset):
     environments: Beliefs
     visits: Axis[Count]
-    draws: ReferenceDraws
+    draws: sweep.ReferenceDraws
+
+    def sweeps(self) -> list[sweep.Settings]:
+        shared = self.model_dump(include={"seed", "draws"})
+        return [sweep.Settings(beliefs=self.environments, vary={"visits": self.visits}, **shared)]

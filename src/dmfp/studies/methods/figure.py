@@ -2,14 +2,17 @@
 
 import numpy as np
 import xarray as xr
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
-from dmfp.plotting.style import legend_above, panels
-from dmfp.studies.shared.accuracy_figure import draw_measure, shade_noise
+from dmfp.plotting.style import legend_above, panels, plain_text
+from dmfp.studies.shared.accuracy_figure import STYLES, draw_measure, shade_noise
 
 OBJECTIVES = {"optimal": "optimal values", "greedy": "plug-in's greedy policy"}
 SAMPLERS = ("exact_ube", "floored_ube", "sampling")
+OFF_SCALE = 2.0  # larger errors are drawn here
+TICK = 1e-6  # seconds; a coarse clock can read 0
 
 
 def draw(data: xr.Dataset) -> Figure:
@@ -23,8 +26,11 @@ def draw(data: xr.Dataset) -> Figure:
                 drawn = own if estimator in SAMPLERS else own.isel(draws=[0])
                 time = 1e3 * drawn.cpu_seconds.sel(estimator=estimator)
                 style = {} if estimator in SAMPLERS else {"linestyle": "none", "zorder": 3}
-                draw_measure(panel, time, drawn, "sd_error", estimator, **style)
-            panel.set_title(f"{belief}\n{_verdict(own)}", fontsize=8)
+                if (error := drawn.sd_error.sel(estimator=estimator).min()) > OFF_SCALE:
+                    _off_scale(panel, float(time[0]), float(error), estimator)
+                else:
+                    draw_measure(panel, time, drawn, "sd_error", estimator, **style)
+            panel.set_title(f"{plain_text(belief)}\n{_verdict(own)}", fontsize=8)
             panel.set(xscale="log", xlim=span)
             panel.xaxis.set_minor_locator(NullLocator())
         row[0].set_ylabel(f"{words}:\nRMS relative error of the sd")
@@ -32,12 +38,28 @@ def draw(data: xr.Dataset) -> Figure:
     floors = data.sd_error_floor.transpose("objective", "belief").values.ravel()
     for panel, floor in zip(axes, floors, strict=True):
         shade_noise(panel, span, [floor] * 2, foot)
-    figure.supxlabel("CPU time (ms)", fontsize="medium")
+        panel.set_ylim(top=1.5 * OFF_SCALE)
+    figure.supxlabel(
+        "CPU time (ms). Titles divide the closure's error by a rival's; above 1 it loses.",
+        fontsize="medium",
+    )
     legend_above(figure, columns=4)
     return figure
 
 
+def _off_scale(panel: Axes, time: float, error: float, estimator: str) -> None:
+    """Put an error that would squeeze all the others at the top of the axis, with its value."""
+    panel.plot(time, OFF_SCALE, **(STYLES[estimator] | {"linestyle": "none"}))
+    panel.annotate(
+        f"↑ {error:.0f}", (time, OFF_SCALE), (5, 0), textcoords="offset points", va="center", size=7
+    )
+
+
 def _verdict(own: xr.Dataset) -> str:
-    """The closure's error over the best rival's."""
-    ratio = float(own.error_ratio)
-    return "no solution" if np.isnan(ratio) else f"ours ÷ rival: {ratio:.2g}"
+    """The closure's error over the best equation's, and over sampling's at the nearest equal time."""
+    closure, sampling = own.sel(estimator="closure").isel(draws=0), own.sel(estimator="sampling")
+    if closure.sd_error.isnull():
+        return "the closure has\nno solution"
+    times = np.log(np.maximum.accumulate(sampling.cpu_seconds.values) + TICK)
+    rival = np.exp(np.interp(np.log(closure.cpu_seconds + TICK), times, np.log(sampling.sd_error)))
+    return f"÷ best UBE: {own.error_ratio:.2g}\n÷ sampling: {closure.sd_error / rival:.2g}"

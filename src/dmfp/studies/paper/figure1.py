@@ -3,27 +3,25 @@
 import xarray as xr
 from matplotlib.figure import Figure
 
-from dmfp.plotting.style import legend_above, panels
-from dmfp.studies.paper.panels import draw_path, shown_pair
+from dmfp.io.netcdf import settings_of
+from dmfp.plotting.style import band, legend_above, panels
+from dmfp.studies.paper.panels import over_iterations, path_styles, setting
+from dmfp.studies.paper.shown import shown_pair
 
 
 def draw(data: xr.Dataset) -> Figure:
-    pair, symbol = shown_pair(data)
-    figure, (mean, variance) = panels(1, 2)
-    for estimator in ("sampling", "dmfp", "plugin"):
-        draw_path(mean, pair, "q_mean", estimator)
-    for estimator in ("sampling", "dmfp", "isotropic"):
-        draw_path(variance, pair, "q_var", estimator)
-    variance.annotate(
-        "variance of the mean reward",
-        (0.98, float(pair.reward_sd) ** 2),
-        xycoords=("axes fraction", "data"),
-        xytext=(0, -4),
-        textcoords="offset points",
-        ha="right",
-        va="top",
-    )
-    mean.set(title="(a) Mean", ylabel=f"posterior mean of {symbol}")
-    variance.set(title="(b) Variance", ylabel=f"posterior variance of {symbol}", ylim=(0, None))
-    legend_above(figure)
+    pair = shown_pair(data)
+    figure, (mean, variance) = panels(1, 2, height=2.7)
+    for estimator, style in path_styles(data).items():
+        path = pair.sel(estimator=estimator)
+        for axes, moment in ((mean, "q_mean"), (variance, "q_var")):
+            if (estimator, moment) != ("plugin", "q_var"):  # it has no variance
+                band(axes, path.iteration, path[moment], path[f"{moment}_se"], **style)
+    over_iterations(mean, "mean")
+    over_iterations(variance, "variance")
+    mean.set(title="(a) Mean")
+    variance.set(title="(b) Variance", ylim=(0, None))
+    (discount,) = settings_of(data)["discounts"]
+    figure.supxlabel(rf"$\beta$ = {discount:g}; {setting(data, pair)}", fontsize="medium")
+    legend_above(figure, columns=4)
     return figure

@@ -3,12 +3,19 @@
 import numpy as np
 import xarray as xr
 
+from dmfp.logs.stored_belief import stored_belief
+from dmfp.models.belief import Belief
 from dmfp.sampling.draws import Sampler
 from dmfp.sampling.variates import generator
-from dmfp.studies.paper.belief import stored_belief
 from dmfp.studies.paper.settings import SampleSettings as Settings
 from dmfp.studies.shared.common import named
 
+# Transition probabilities that are stored: 2 GB, or less where most of them would be zeros.
+MAX_DENSE, MAX_SPARSE = 250_000_000, 25_000_000
+NOT_STORED = (
+    "These MDPs are too large to store, or come from a log, whose draws depend on the discount. "
+    "They are drawn from the seed where they are used."
+)
 LONG_NAMES = {
     "transitions": "transition probability of each drawn MDP",
     "rewards": "mean reward of each drawn MDP",
@@ -18,7 +25,11 @@ LONG_NAMES = {
 
 def run(settings: Settings, stored: xr.Dataset) -> xr.Dataset:
     belief = stored_belief(stored)
-    sampler, states = Sampler(belief), belief.space.states
+    states, coords = belief.space.states, {"state": stored.state, "action": stored.action}
+    size = settings.draws * belief.prior.size * len(states)
+    if type(belief) is not Belief or size > (MAX_DENSE if belief.prior.any() else MAX_SPARSE):
+        return xr.Dataset(coords=coords, attrs={"comment": NOT_STORED})
+    sampler = Sampler(belief)
     rewards = np.empty((settings.draws, *belief.space.shape))
     transitions = np.empty((*rewards.shape, len(states)))
     for block, first in enumerate(range(0, settings.draws, sampler.block_size)):
@@ -29,6 +40,6 @@ def run(settings: Settings, stored: xr.Dataset) -> xr.Dataset:
     dims = ("draw", "state", "action", "next_state")
     drawn = xr.Dataset(
         {"transitions": (dims, transitions), "rewards": (dims[:3], rewards)},
-        {**stored.coords, "next_state": states},
+        {**coords, "next_state": states},
     )
     return named(drawn, LONG_NAMES)

@@ -2,29 +2,27 @@
 
 import xarray as xr
 
-from dmfp.api.results import labelled
-from dmfp.solvers.objective import Objective
-from dmfp.studies.paper.belief import stored_belief
-from dmfp.studies.paper.settings import IterateSettings as Settings
-from dmfp.studies.shared.common import along
-from dmfp.theory.isotropic import isotropic_iterates
-from dmfp.theory.mean_field import mean_field_iterates
-from dmfp.theory.plugin import plugin_iterates
+from dmfp.api.iterates import iterates
+from dmfp.io.netcdf import settings_of
+from dmfp.logs.stored_belief import stored_belief
+from dmfp.studies.paper.settings import TheorySettings as Settings
+from dmfp.studies.shared.common import along, seed_for
+from dmfp.studies.shared.method_settings import MethodSpec
+from dmfp.theory.isotropic import is_isotropic
 
 
 def run(settings: Settings, stored: xr.Dataset) -> xr.Dataset:
-    belief = stored_belief(stored)
+    belief, seed = stored_belief(stored), seed_for(settings_of(stored)["seed"], "paper methods")
+    methods = {
+        "dmfp": MethodSpec.model_validate({"method": "dmfp", "maximum": settings.maximum}),
+        "plugin": MethodSpec(method="plugin"),
+        **({"isotropic": MethodSpec(method="isotropic")} if is_isotropic(belief) else {}),
+    }
+    methods |= {each.label: each for each in settings.methods if each.label not in methods}
 
     def predicted(discount: float) -> xr.Dataset:
-        objective = Objective(discount, settings.iterations)
-        paths = {
-            "dmfp": mean_field_iterates(belief, objective, 0.0),
-            "plugin": plugin_iterates(belief, objective, 0.0),
-            "isotropic": isotropic_iterates(belief, objective),
-        }
-        datasets = [
-            labelled(belief.space, path._asdict(), {}, objective.steps) for path in paths.values()
-        ]
-        return along("estimator", list(paths), datasets)
+        asked = {"discount": discount, "iterations": settings.iterations, "seed": seed}
+        paths = [iterates(belief, **asked, **each.arguments()) for each in methods.values()]
+        return along("estimator", list(methods), paths)
 
     return along("discount", settings.discounts, list(map(predicted, settings.discounts)))

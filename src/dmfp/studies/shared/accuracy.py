@@ -1,23 +1,23 @@
 """How far approximate moments of Q lie from sampled ones, with the sampling error of that."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import xarray as xr
 
+from dmfp.api.arguments import checked_objective
+from dmfp.api.own_method import OwnMethod
 from dmfp.api.posterior import posterior
 from dmfp.arrays import Floats
-from dmfp.errors import ConvergenceError
 from dmfp.models.belief import Belief
 from dmfp.sampling.values import value_experiment
-from dmfp.solvers.objective import Objective
-from dmfp.studies.shared.common import along, named, seed_for
+from dmfp.studies.shared.common import named, seed_for
 from dmfp.studies.shared.estimates import jackknife, with_errors
 
-THEORIES = ("plugin", "dmfp", "closure")
+MEASURES = ("mean_error", "mean_gap", "sd_error", "sd_ratio")
 BATCHES = 20
 CERTAIN = 1e-6  # a pair whose sd is below this share of the largest has no relative error
 
@@ -48,28 +48,30 @@ class Reference:
     discount: float
     draws: int
     seed: int
-    policy: Floats | None = None
+    policy: Floats | str | None = None
+    horizon: int | None = None
+    temperature: float = 0.0
 
-    def estimate(self, method: str, **arguments: Any) -> xr.Dataset:
+    def estimate(self, method: str | OwnMethod, **arguments: Any) -> xr.Dataset:
         return posterior(
-            self.belief, discount=self.discount, policy=self.policy, method=method, **arguments
+            self.belief,
+            discount=self.discount,
+            policy=self.policy,
+            horizon=self.horizon,
+            temperature=self.temperature,
+            method=method,
+            **arguments,
         )
-
-    def settled(self, method: str, **arguments: Any) -> xr.Dataset:
-        """Like `estimate`, but NaN where the closure finds no solution, which is a result too."""
-        try:
-            return self.estimate(method, **arguments)
-        except ConvergenceError:
-            if method != "closure":
-                raise
-            return self.estimate("plugin") * np.nan
 
     @cached_property
     def _sampled(self) -> tuple[Floats, Floats, dict[str, Floats]]:
         """The uncertain pairs, their means, and each batch's moments about those [batch, pair]."""
-        objective = Objective(self.discount, policy=self.policy)
+        objective = checked_objective(
+            self.belief, self.discount, self.horizon, self.policy, self.temperature
+        )
         size, seeds = -(-self.draws // BATCHES), [seed_for(self.seed, n) for n in range(BATCHES)]
-        runs = (value_experiment(self.belief, objective, size, seed).run()["q"] for seed in seeds)
+        batch = value_experiment(self.belief, objective, size, self.seed)
+        runs = (replace(batch, seed=seed).run()["q"] for seed in seeds)
         means, variances = np.swapaxes([(run.mean, run.central(2)) for run in runs], 0, 1)
         centre = means.mean(axis=0)
         first, second = means - centre, variances + (means - centre) ** 2
@@ -105,10 +107,6 @@ class Reference:
             }
 
         return named(jackknife(measures, batches).assign(sd=_rms(spread)), LONG_NAMES)
-
-    def compared(self) -> xr.Dataset:
-        errors = [self.errors(self.settled(method)) for method in THEORIES]
-        return along("estimator", THEORIES, errors).assign(self.noise())
 
 
 def _sd(sums: Mapping[str, Floats]) -> Floats:

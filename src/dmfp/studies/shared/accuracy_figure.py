@@ -1,5 +1,7 @@
 """What the figures of accuracy share."""
 
+from collections.abc import Iterable
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -7,7 +9,7 @@ import xarray as xr
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from dmfp.plotting.style import BLACK, METHODS, points
+from dmfp.plotting.style import BLACK, method_styles, points
 
 MARKERS = {
     "sampling": ".",
@@ -17,8 +19,19 @@ MARKERS = {
     "ube": "X",
     "pombu": "D",
     "exact_ube": "^",
+    "isotropic": "d",
+    "weak_noise": "P",
 }
-STYLES = {name: METHODS[name] | {"marker": marker} for name, marker in MARKERS.items()}
+OWN_MARKERS = "*<>ph"
+
+
+def marked_styles(names: Iterable[str]) -> dict[str, dict[str, Any]]:
+    """Each method's style, with a marker of its own."""
+    spare, styles = cycle(OWN_MARKERS), method_styles(names)
+    return {name: styles[name] | {"marker": MARKERS.get(name) or next(spare)} for name in styles}
+
+
+STYLES = marked_styles(MARKERS)
 STYLES["floored_ube"] = STYLES["exact_ube"] | {
     "label": "exact UBE, floor 0",
     "markerfacecolor": "white",

@@ -1,14 +1,16 @@
 """The one way in which a config describes a belief. `beliefs.py` builds what is described."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from math import isqrt
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import AfterValidator, AliasChoices, Field, ValidationError, model_validator
 
 from dmfp.logs.reading.settings import ReadingSettings
 from dmfp.logs.settings import BeliefSettings as LogSettings
+from dmfp.paths import located
 from dmfp.references import load
 from dmfp.schema import Count, Discount, NonNegative, Nullable, Number, Positive, Section, Seeded
 
@@ -38,8 +40,20 @@ def _known_law(law: str) -> str:
     return law
 
 
+def _existing(path: str) -> str:
+    if not located(path).is_file():
+        raise ValueError(f"Input should be a file, by its path from {Path.cwd()}")
+    return path
+
+
+def first_fault(error: ValidationError) -> str:
+    """One line, for a check of settings that were derived from the user's."""
+    fault = error.errors()[0]
+    place = "".join(f"{key} = {fault['input']!r}: " for key in fault["loc"][:1])
+    return place + fault["msg"].removeprefix("Value error, ")
+
+
 States = Annotated[Count, Field(le=MAX_STATES)]
-ReferenceDraws = Annotated[Count, Field(ge=40)]
 Law = Annotated[str, AfterValidator(_known_law)]
 
 
@@ -67,9 +81,7 @@ class Description(Section):
         try:
             return self.model_validate(self.model_dump() | changes)
         except ValidationError as error:
-            fault = error.errors()[0]
-            place = "".join(f"{key} = {fault['input']!r}: " for key in fault["loc"][:1])
-            raise ValueError(place + fault["msg"].removeprefix("Value error, ")) from None
+            raise ValueError(first_fault(error)) from None
 
 
 class IsotropicSpec(Description):
@@ -144,7 +156,9 @@ class GymnasiumSpec(LearnedSpec):
 
 
 class StoredSpec(Description):
-    path: Annotated[str, Field(min_length=1, validation_alias=AliasChoices("path", "log"))]
+    path: Annotated[
+        str, Field(validation_alias=AliasChoices("path", "log")), AfterValidator(_existing)
+    ]
 
 
 class FileSpec(StoredSpec):
@@ -165,7 +179,7 @@ KINDS: dict[str, type[Description]] = {
 }
 
 
-def _without_discount(belief: Description) -> Description:
+def without_discount(belief: Description) -> Description:
     if belief.discount is not None:
         raise ValueError("the discount belongs beside the belief, not inside it")
     return belief
@@ -178,7 +192,7 @@ def _distinct(beliefs: list[Description]) -> list[Description]:
 
 
 AnyBelief = Annotated[Kinds, Field(discriminator="kind")]
-OneBelief = Annotated[AnyBelief, AfterValidator(_without_discount)]
+OneBelief = Annotated[AnyBelief, AfterValidator(without_discount)]
 Beliefs = Annotated[list[AnyBelief], Field(min_length=1), AfterValidator(_distinct)]
 
 
@@ -218,14 +232,3 @@ class BeliefStudy(DescribesBeliefs):
     """A block with one `belief`, which is isotropic unless the config says otherwise."""
 
     belief: OneBelief
-
-
-def descriptions_in(settings: Any) -> Iterator[Description]:
-    """Every belief that a block of the config describes, at any depth."""
-    if isinstance(settings, Description):
-        yield settings
-    elif isinstance(settings, Section):
-        yield from descriptions_in(list(vars(settings).values()))
-    elif isinstance(settings, list):
-        for part in settings:
-            yield from descriptions_in(part)

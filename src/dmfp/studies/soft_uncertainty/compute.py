@@ -4,9 +4,8 @@ import numpy as np
 import xarray as xr
 
 from dmfp.models.belief import Belief
-from dmfp.models.environments import garnet
-from dmfp.models.learned import isotropic_belief, learned_belief
 from dmfp.solvers.objective import Objective
+from dmfp.studies.shared.beliefs import build_belief
 from dmfp.studies.shared.common import along, named, rng_for, seed_for
 from dmfp.studies.shared.gaps import GAP_NAMES, gaps
 from dmfp.studies.shared.pooled import Pool
@@ -16,7 +15,7 @@ from dmfp.theory.mean_field import mean_field
 from dmfp.theory.plugin import plugin
 
 LONG_NAMES = GAP_NAMES | {
-    "belief": "the flat belief, or one learned on a Garnet MDP",
+    "belief": "belief",
     "gap_cold": "DMFP's gap at temperature 0",
     "gap_hot": "DMFP's gap to first order in 1 / temperature",
 }
@@ -24,9 +23,7 @@ LONG_NAMES = GAP_NAMES | {
 
 def beliefs(settings: Settings) -> dict[str, Belief]:
     rng = rng_for(settings.seed, "soft uncertainty")
-    flat = isotropic_belief(settings.states, settings.actions, rng)
-    mdp = garnet(settings.states, settings.actions, settings.branching, rng)
-    return {"flat": flat, "garnet": learned_belief(mdp, settings.visits, rng)}
+    return {each.label: build_belief(each, rng) for each in settings.beliefs}
 
 
 def tasks(settings: Settings) -> list[Task]:
@@ -43,7 +40,9 @@ def measure(settings: Settings, temperature: float) -> xr.Dataset:
 
 
 def _hot_gap(belief: Belief, objective: Objective) -> float:
-    """Each step gains Σ π (1 - π) σ² / 2ε, with π uniform and σ the same for all pairs."""
+    """Each step gains Σ π (1 - π) σ² / 2ε, with π uniform. NaN if some pairs end or are missing."""
+    if belief.counts.ends.any() or not belief.space.live.all():
+        return np.nan
     actions, discount = belief.space.shape[1], objective.discount
     gain = (1 - 1 / actions) * np.mean(belief.reward_sd**2) / (2 * objective.temperature)
     return float(gain * discount / (1 - discount))

@@ -1,12 +1,18 @@
-from typing import Annotated, Self
+"""Settings of the study of uncertainty at a temperature."""
 
-from pydantic import Field, model_validator
+from typing import Annotated
 
-from dmfp.schema import Axis, Count, Discount, Draws, Positive, Seeded
+from pydantic import AfterValidator, Field
+
+from dmfp.schema import Axis, Count, Discount, Draws, Positive
+from dmfp.studies.shared.belief_settings import Beliefs, DescribesBeliefs, without_discount
 from dmfp.studies.shared.size_settings import Several
 
 
-class Settings(Seeded):
+class Settings(DescribesBeliefs):
+    beliefs: Annotated[
+        Beliefs, Field(max_length=5), AfterValidator(lambda each: list(map(without_discount, each)))
+    ]
     temperatures: Axis[Positive]
     states: Annotated[Several, Field(le=2000)]
     actions: Annotated[Several, Field(le=100)]
@@ -14,9 +20,3 @@ class Settings(Seeded):
     branching: Count
     visits: Count
     draws: Draws
-
-    @model_validator(mode="after")
-    def _consistent(self) -> Self:
-        if self.branching > self.states:
-            raise ValueError("branching must be at most states")
-        return self

@@ -5,7 +5,7 @@ import xarray as xr
 from matplotlib.figure import Figure
 
 from dmfp.io.netcdf import settings_of
-from dmfp.plotting.style import METHODS, legend_above, panels
+from dmfp.plotting.style import METHODS, legend_above, panels, plain_text
 from dmfp.studies.shared.accuracy_figure import draw_measure, shade_noise
 
 OFFSETS = {"plugin": -0.15, "dmfp": 0.0, "closure": 0.15}
@@ -13,7 +13,9 @@ OFFSETS = {"plugin": -0.15, "dmfp": 0.0, "closure": 0.15}
 
 def draw(data: xr.Dataset) -> Figure:
     settings = settings_of(data)
-    figure, (means, learned_means, sds, learned_sds) = panels(2, 2, height=2.2, sharex="col")
+    figure, (means, learned_means, sds, learned_sds) = panels(
+        2, 2, height=2.2, sharex="col", sharey="row"
+    )
     places = np.arange(data.sizes["environment"])
     for estimator, offset in OFFSETS.items():
         for axes, learned, measure in (
@@ -26,21 +28,21 @@ def draw(data: xr.Dataset) -> Figure:
                 draw_measure(
                     learned, places + offset, data, f"learned_{measure}", estimator, **dots
                 )
-    shade_noise(means, data.alpha, data.mean_error_floor)
-    edges = np.append(places, len(places)) - 0.5
     floor = data.learned_mean_error_floor.values
-    shade_noise(learned_means, edges, np.append(floor, floor[-1]), step="post")
+    foot = np.nanmin([*floor, *data.mean_error_floor.values]) / 3
+    shade_noise(means, data.alpha, data.mean_error_floor, foot)
+    edges = np.append(places, len(places)) - 0.5
+    shade_noise(learned_means, edges, np.append(floor, floor[-1]), foot, step="post")
     for axes in (sds, learned_sds):
         axes.axhline(1, **(METHODS["sampling"] | {"linewidth": 0.7}))
         axes.set_ylim(bottom=0)
-    for axes in (means, learned_means):
-        axes.set_ylabel("RMS error of the mean (sd)")
-    for axes in (sds, learned_sds):
-        axes.set_ylabel("sd ÷ sampled sd")
-    means.set_title(f"isotropic, $N$ = {settings['states']}, $\\beta$ = {settings['discount']}")
-    learned_means.set_title(f"learned from {settings['visits']} visits a pair")
+    means.set_ylabel("RMS error of the mean (sd)")
+    sds.set(ylabel="sd ÷ sampled sd", title="(c) Isotropic")
+    learned_sds.set_title("(d) Learned")
+    means.set_title(f"(a) Isotropic, $N$ = {settings['states']}, $\\beta$ = {settings['discount']}")
+    learned_means.set_title(f"(b) Learned from {settings['visits']} visits a pair")
     sds.set(xscale="log", xlabel="Dirichlet parameter $\\alpha$")
-    learned_sds.set_xticks(places, data.environment.values)
+    learned_sds.set_xticks(places, list(map(plain_text, data.environment.values)))
     learned_sds.set(xlim=edges[[0, -1]], xlabel="true MDP")
     legend_above(figure)
     return figure

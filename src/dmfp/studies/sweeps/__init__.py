@@ -1,0 +1,1 @@
+"""Sweeps: any methods against sampling, over any crossed settings."""
