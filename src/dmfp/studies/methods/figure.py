@@ -56,7 +56,7 @@ def _off_scale(panel: Axes, time: float, error: float, estimator: str) -> None:
 
 
 def _verdict(own: xr.Dataset) -> str:
-    """The closure's error over the best equation's, and over sampling's at the nearest equal time."""
+    """The closure's error over the best equation's, and over sampling's for equal time."""
     closure, sampling = own.sel(estimator="closure").isel(draws=0), own.sel(estimator="sampling")
     if closure.sd_error.isnull():
         return "the closure has\nno solution"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import xarray as xr
 
-from dmfp.io.netcdf import settings_of
+from dmfp.studies.paper.shown import shown_pair
 from dmfp.studies.shared.verdicts import (
     CLOSE_MEANS,
     TEXTBOOK,
@@ -21,8 +21,7 @@ ROUNDING = 1e-9  # of the largest value; a ratio of larger changes keeps six dig
 
 
 def _last_iterate(data: xr.Dataset) -> xr.Dataset:
-    shown = settings_of(data)
-    return data.sel(state=shown["shown_state"], action=shown["shown_action"]).isel(iteration=-1)
+    return shown_pair(data).isel(iteration=-1)
 
 
 def figure1(data: xr.Dataset) -> Iterator[Claim]:

@@ -9,6 +9,7 @@ import numpy as np
 import xarray as xr
 
 from dmfp.api.arguments import checked_objective
+from dmfp.api.of_logs import calibrated
 from dmfp.api.own_method import OwnMethod
 from dmfp.api.posterior import posterior
 from dmfp.arrays import Floats
@@ -42,6 +43,7 @@ class Reference:
     """Sampled moments of Q in independent batches.
 
     The pairs' errors are strongly correlated, so standard errors come from leaving out each batch.
+    For a log, the draws come from the widened belief that the approximations are given.
     """
 
     belief: Belief
@@ -70,7 +72,7 @@ class Reference:
             self.belief, self.discount, self.horizon, self.policy, self.temperature
         )
         size, seeds = -(-self.draws // BATCHES), [seed_for(self.seed, n) for n in range(BATCHES)]
-        batch = value_experiment(self.belief, objective, size, self.seed)
+        batch = value_experiment(calibrated(self.belief, objective), objective, size, self.seed)
         runs = (replace(batch, seed=seed).run()["q"] for seed in seeds)
         means, variances = np.swapaxes([(run.mean, run.central(2)) for run in runs], 0, 1)
         centre = means.mean(axis=0)
