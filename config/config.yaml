@@ -23,8 +23,8 @@ paper:
   iterations: 150 # the paper gives no number
   figure1_discount: 0.9
   figure2_discounts: [0.8, 0.85, 0.9, 0.95]
-  shown_state: null # the Q-value that is drawn, by default the first; the data files hold all
-  shown_action: null
+  shown_state: 0 # the Q-value that is drawn: a label, or 0 for the first; the data files hold all
+  shown_action: 0
 
 # Each study makes results/data/<name>.nc and results/figures/<name>.pdf and .png.
 studies:

@@ -143,7 +143,8 @@ def checked_config(config: Mapping[str, Any], files: Sequence[Path] = ()) -> Con
         return kind.model_validate(config)
     except ValidationError as error:
         # A misspelt key also leaves the right one missing; the misspelling is the cause.
-        fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+        # A block's key that its belief inherits is wrong in both; the outer one was typed.
+        fault = min(error.errors(), key=lambda f: (f["type"] != "extra_forbidden", len(f["loc"])))
         *parents, key = fault["loc"] or ("",)
         if fault["type"] == "extra_forbidden":
             known = _keys_under(kind, parents)

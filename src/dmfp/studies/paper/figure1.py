@@ -8,6 +8,9 @@ from dmfp.plotting.style import band, legend_above, panels
 from dmfp.studies.paper.panels import over_iterations, path_styles, setting
 from dmfp.studies.paper.shown import shown_pair
 
+# The plug-in has no variance, and the closed form's mean would hide DMFP's.
+LEFT_OUT = {("plugin", "q_var"), ("isotropic", "q_mean")}
+
 
 def draw(data: xr.Dataset) -> Figure:
     pair = shown_pair(data)
@@ -15,7 +18,7 @@ def draw(data: xr.Dataset) -> Figure:
     for estimator, style in path_styles(data).items():
         path = pair.sel(estimator=estimator)
         for axes, moment in ((mean, "q_mean"), (variance, "q_var")):
-            if (estimator, moment) != ("plugin", "q_var"):  # it has no variance
+            if (estimator, moment) not in LEFT_OUT:
                 band(axes, path.iteration, path[moment], path[f"{moment}_se"], **style)
     over_iterations(mean, "mean")
     over_iterations(variance, "variance")

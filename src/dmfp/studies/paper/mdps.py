@@ -7,11 +7,11 @@ from dmfp.logs.stored_belief import stored_belief
 from dmfp.models.belief import Belief
 from dmfp.sampling.draws import Sampler
 from dmfp.sampling.variates import generator
+from dmfp.studies.paper.settings import MAX_STORED
 from dmfp.studies.paper.settings import SampleSettings as Settings
 from dmfp.studies.shared.common import named
 
-# Transition probabilities that are stored: 2 GB, or less where most of them would be zeros.
-MAX_DENSE, MAX_SPARSE = 250_000_000, 25_000_000
+MAX_SPARSE = MAX_STORED // 10  # where most of the stored probabilities would be zeros
 NOT_STORED = (
     "These MDPs are too large to store, or come from a log, whose draws depend on the discount. "
     "They are drawn from the seed where they are used."
@@ -27,7 +27,7 @@ def run(settings: Settings, stored: xr.Dataset) -> xr.Dataset:
     belief = stored_belief(stored)
     states, coords = belief.space.states, {"state": stored.state, "action": stored.action}
     size = settings.draws * belief.prior.size * len(states)
-    if type(belief) is not Belief or size > (MAX_DENSE if belief.prior.any() else MAX_SPARSE):
+    if type(belief) is not Belief or size > (MAX_STORED if belief.prior.any() else MAX_SPARSE):
         return xr.Dataset(coords=coords, attrs={"comment": NOT_STORED})
     sampler = Sampler(belief)
     rewards = np.empty((settings.draws, *belief.space.shape))

@@ -19,6 +19,8 @@ from dmfp.schema import (
 from dmfp.studies.shared.belief_settings import BeliefStudy, States
 from dmfp.studies.shared.method_settings import Maximum, Methods
 
+MAX_STORED = 250_000_000  # transition probabilities, 2 GB
+
 
 def _label(label: Any) -> Any:
     """Text, unless it is a whole number as Python writes one."""
@@ -26,7 +28,7 @@ def _label(label: Any) -> Any:
     return int(text) if text.isdecimal() and text == str(int(text)) else text
 
 
-Shown = Nullable[Annotated[int | str, BeforeValidator(_label)]]
+Shown = Annotated[int | str, BeforeValidator(_label)]
 
 
 class BeliefSettings(BeliefStudy):
@@ -73,6 +75,15 @@ class Paper(BeliefSettings, SampleSettings):
         for shown, size in ((self.shown_state, "states"), (self.shown_action, "actions")):
             if isinstance(shown, int) and shown >= getattr(self.belief, size, shown + 1):
                 raise ValueError("shown_state and shown_action must be below states and actions")
+        belief = self.belief
+        if (
+            belief.kind == "isotropic"
+            and self.draws * belief.states**2 * belief.actions > MAX_STORED
+        ):
+            raise ValueError(
+                f"draws × states² × actions must be at most {MAX_STORED:,}, because "
+                "these MDPs are stored; the size study streams larger ones"
+            )
         for each in self.methods:
             listed_again = each.label == each.method != "sampling" and not each.options
             if each.label in ("sampling", "dmfp", "plugin", "isotropic") and not listed_again:

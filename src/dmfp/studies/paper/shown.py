@@ -10,12 +10,13 @@ from dmfp.io.netcdf import settings_of
 from dmfp.models.space import Space, label_text
 
 
-def chosen_pair(space: Space, state: str | int | None, action: str | int | None) -> dict[str, Any]:
-    """The labels of the first pair that can be taken, among those that the config asks for."""
+def chosen_pair(space: Space, state: str | int, action: str | int) -> dict[str, Any]:
+    """The labels of the pair. Where a label 0 cannot be taken, the first that can stands for it."""
     asked = space.live.copy()
     for labels, wanted, rows in ((space.states, state, asked), (space.actions, action, asked.T)):
-        if wanted is not None:
-            rows[labels.astype(str) != label_text(wanted)] = False
+        others = labels.astype(str) != label_text(wanted)
+        if wanted != 0 or rows[~others].any():
+            rows[others] = False
     if not asked.any():
         raise InputError(
             "paper.shown_state and shown_action must name a pair that can be taken, such as "
