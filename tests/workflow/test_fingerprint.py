@@ -5,6 +5,8 @@ import ast
 import pytest
 
 from dmfp import InputError
+from dmfp.studies.shared.belief_settings import LogSpec
+from dmfp.studies.shared.dependencies import code_named
 from dmfp.workflow.fingerprint import PACKAGE, fingerprint, used_files, used_modules
 
 
@@ -47,6 +49,14 @@ def test_a_public_function_is_seen_however_it_is_reached(tmp_path, source):
 def test_a_lazy_import_counts_only_where_its_method_is_called(tmp_path, source, reads):
     used = used_modules(written(tmp_path, mine=f"import dmfp\n{source}"))
     assert any(name.startswith("dmfp.io.tables") for name in used) == reads
+
+
+def test_a_study_uses_the_code_for_logs_only_when_its_belief_is_a_log():
+    study = ["dmfp.workflow.compute", "dmfp.studies.size.compute"]
+    log = code_named(LogSpec(kind="log", path="dmfp:example.csv"))
+    reading = {"dmfp.logs.belief", "dmfp.logs.reading.reader"}
+    assert not reading & used_modules(*study)
+    assert reading <= used_modules(*study, *log)
 
 
 def test_the_users_files_count_by_content_and_not_by_place(tmp_path):

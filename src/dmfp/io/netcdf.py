@@ -62,7 +62,7 @@ def read_parts(paths: Sequence[Path]) -> list[xr.Dataset]:
         with xr.open_datatree(path, engine="h5netcdf") as tree:
             _supported(tree.to_dataset(), path)
             for name, node in tree.children.items():
-                parts[int(name.removeprefix("part"))] = node.to_dataset().load()
+                parts[int(name.removeprefix("part"))] = node.to_dataset().compute()
     return [parts[number] for number in sorted(parts)]
 
 

@@ -33,7 +33,8 @@ FOLDER = Path(studies.__file__).parent
 STUDIES: dict[str, type[Seeded]] = {
     module.name: import_module(f"{studies.__name__}.{module.name}.settings").Settings
     for module in pkgutil.iter_modules(studies.__path__)
-    if module.name not in ("paper", "shared", "claims_table", "sweeps")
+    if module.name not in ("claims_table", "sweeps")
+    and (FOLDER / module.name / "compute.py").is_file()
 }
 
 # Targets and data files, which a study of the user's cannot be named after.

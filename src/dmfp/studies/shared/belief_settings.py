@@ -14,6 +14,7 @@ from dmfp.paths import located
 from dmfp.references import load
 from dmfp.schema import Count, Discount, NonNegative, Nullable, Number, Positive, Section, Seeded
 
+STORED_READER = "dmfp.studies.shared.stored_beliefs:read_belief"
 MAX_STATES = 1_000_000
 LAW_NAMES = {"gaussian": "norm", "normal": "norm", "exponential": "expon"}  # as SciPy has them
 

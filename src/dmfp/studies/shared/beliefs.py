@@ -10,15 +10,16 @@ from dmfp.models.environments import garnet, grid, river_swim
 from dmfp.models.laws import RewardLaw
 from dmfp.models.learned import isotropic_belief, learned_belief
 from dmfp.models.mdp import MDP
-from dmfp.paths import located
+from dmfp.references import load
 from dmfp.studies.shared.belief_settings import (
-    Description,
+    STORED_READER,
     GarnetSpec,
     GridSpec,
     GymnasiumSpec,
     Kinds,
     LearnedSpec,
     RiverSwimSpec,
+    StoredSpec,
     frozen_law,
 )
 from dmfp.studies.shared.common import rng_for
@@ -50,11 +51,8 @@ def build_belief(
             mean_range=description.reward_mean_range,
             reward_sd=description.reward_sd,
         )
-    elif description.kind == "file":
-        belief = Belief.load(located(description.path))
-    elif description.kind == "log":
-        reading = description.model_dump(exclude={*Description.model_fields, "path"})
-        belief = Belief.from_log(located(description.path), **reading)
+    elif isinstance(description, StoredSpec):
+        belief = load(STORED_READER)(description)
     else:
         belief = learned_belief(
             _true_mdp(description, rng),

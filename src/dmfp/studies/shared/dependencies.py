@@ -6,7 +6,7 @@ from typing import Any
 
 from dmfp.paths import located
 from dmfp.schema import Section
-from dmfp.studies.shared.belief_settings import StoredSpec
+from dmfp.studies.shared.belief_settings import STORED_READER, StoredSpec
 
 CODE_KEYS = ("method", "maximum", "reward_law")
 
@@ -17,9 +17,10 @@ def files_named(settings: Section | None) -> list[Path]:
 
 
 def code_named(settings: Section | None) -> list[str]:
-    """The references, such as "mine.py:my_method", that stand for a method, maximum or law."""
+    """The code that it has loaded by name: a method, a maximum, a law, or a belief's reader."""
     choices = [part for key, part in _parts(settings) if key in CODE_KEYS]
-    return [choice for choice in choices if isinstance(choice, str) and ":" in choice]
+    named = [choice for choice in choices if isinstance(choice, str) and ":" in choice]
+    return [*named, STORED_READER] if files_named(settings) else named
 
 
 def _parts(value: Any, key: str = "") -> Iterator[tuple[str, Any]]:
