@@ -9,6 +9,7 @@ from dmfp.theory.mean_field import ExpectedMax, mean_field
 
 
 def mean_field_control(belief: Belief, objective: Objective) -> ControlVariate:
+    """The control variate for sampling that belief, centred on DMFP's means."""
     if objective.discount == 1 or objective.horizon is not None:
         raise InputError("control_variate needs a discount below 1, and no horizon")
     if len(belief.prior) > MAX_STATES:

@@ -10,18 +10,32 @@ from dmfp.theory.maxima import maximum
 
 
 def expected_max(mean: ArrayLike, sd: ArrayLike, method: str = "exact") -> Floats | float:
-    """Return E max over the last axis of independent normals; `mean` and `sd` broadcast.
+    """Find the expected maximum of independent normal variables, over the last axis.
 
-    If both carry labels, they are matched by them, and the axes are those of `mean`, unless `sd`
-    has more.
+    Parameters
+    ----------
+    mean : array [..., variable]
+        Their means. A mean of -inf takes no part.
+    sd : float or array
+        Their standard deviations, which broadcast against `mean`; 0 makes a constant. If both
+        carry labels, they are matched by them.
+    method : str, default "exact"
+        - "exact": quadrature, right to 1e-7 of the largest sd.
+        - "clark": exact for two variables, and folded pairwise for more.
+        - "gumbel", "penultimate": extreme-value laws for many variables that differ little.
+        - "aven", "bertsimas": upper bounds, for any law and any dependence.
+        - "jensen": the lower bound, the largest mean.
 
-    A mean of -inf takes no part, and an sd of 0 is a constant. The methods are:
+    Returns
+    -------
+    float or array [...]
+        A plain array with the other axes of `mean`, or of `sd` if that has more.
 
-    - "exact": quadrature, right to 1e-7 of the largest sd.
-    - "clark": exact for two variables, and folded pairwise for more.
-    - "gumbel", "penultimate": extreme-value laws for many variables that differ little.
-    - "aven", "bertsimas": upper bounds, for any law and any dependence.
-    - "jensen": the lower bound, the largest mean.
+    Examples
+    --------
+    >>> import dmfp
+    >>> round(dmfp.expected_max([0, 0], sd=1), 4)  # 1 / √π
+    0.5642
     """
     mean, sd = paired(mean=mean, sd=sd)
     mean, sd = as_floats("mean", mean), as_floats("sd", sd)

@@ -100,6 +100,7 @@ def _by_action(name: str) -> bool:
 def sampled_arrays(
     moments: Mapping[str, Moments], levels: Levels = (), keep_draws: bool = False
 ) -> dict[str, Floats]:
+    """The named arrays of a result, such as `q_mean` and `v_var_se`, from sampled `moments`."""
     arrays: dict[str, Floats] = {}
     for name in (name for name in _SUBJECTS if name in moments):
         sampled = moments[name]

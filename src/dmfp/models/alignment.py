@@ -63,7 +63,7 @@ def aligned(name: str, values: Any, space: Space, dims: tuple[str, ...]) -> Floa
 
 
 def model_arguments(states: Any, actions: Any, **arrays: Any) -> tuple[Any, Any, list[Any]]:
-    """The labels of the states and actions, and the `arrays` as plain ones in that order."""
+    """The labels of a model's states and actions, and its `arrays` as plain ones in that order."""
     tables = {
         name: _over(name, values, MODEL_DIMS[: values.ndim])
         for name, values in arrays.items()

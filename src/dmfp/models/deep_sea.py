@@ -10,7 +10,9 @@ DESCENT_COST = 0.01  # of going right all the way down
 
 
 def deep_sea(size: int) -> MDP:
-    """A diver starts at the top left of a square, and sinks a row with each move left or right.
+    """The DeepSea MDP on a square of side `size`.
+
+    A diver starts at the top left of a square, and sinks a row with each move left or right.
 
     Right costs 0.01 / size, and pays 1 in the last column. The last row leads to a terminal state,
     which is numbered after the cells.

@@ -14,7 +14,10 @@ Row = tuple[int, int, int, float, float]
 
 
 def garnet(states: int, actions: int, branching: int, rng: np.random.Generator) -> MDP:
-    """Each pair reaches `branching` random states, and pays a reward drawn uniformly on [0, 1]."""
+    """A random MDP with sparse rows (a Garnet).
+
+    Each pair reaches `branching` random states, and pays a reward drawn uniformly on [0, 1].
+    """
     pairs = states * actions
     # Sorted draws from a shorter range, spread apart, are distinct without an N×A×N array.
     picks = np.sort(rng.integers(states - branching + 1, size=(pairs, branching)), axis=-1)
@@ -30,7 +33,10 @@ def garnet(states: int, actions: int, branching: int, rng: np.random.Generator) 
 
 
 def river_swim(states: int = 6) -> MDP:
-    """Left is safe and pays 0.005 at the bank; right fights the current for 1 at the far end."""
+    """The RiverSwim MDP, a chain of states against a current.
+
+    Left is safe and pays 0.005 at the bank; right fights the current for 1 at the far end.
+    """
     last = states - 1
     rows: list[Row] = [(s, 0, max(s - 1, 0), 1.0, 0.005 * (s == 0)) for s in range(states)]
     rows += [(0, 1, 0, 0.4, 0.0), (0, 1, 1, 0.6, 0.0)]
@@ -68,7 +74,9 @@ def replacement_chain(
     running_cost: float = 0.02,
     replacement_cost: float = 10.0,
 ) -> MDP:
-    """A machine ages by j states with probability wear[j], and costs more to run as it does.
+    """An MDP for when to replace a machine, like that of Rust's bus engines.
+
+    A machine ages by j states with probability wear[j], and costs more to run as it does.
 
     Replacing it moves as keeping a new one would. The chain mixes slowly and never ends.
     """

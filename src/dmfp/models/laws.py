@@ -16,7 +16,9 @@ NEAR = 30.0  # standard deviations
 
 @dataclass(frozen=True, eq=False)
 class RewardLaw:
-    """Z is a frozen continuous SciPy distribution, shifted and scaled to mean 0 and variance 1.
+    """The standardised law Z of a mean reward ρ = mean + sd * Z.
+
+    Z is a frozen continuous SciPy distribution, shifted and scaled to mean 0 and variance 1.
 
     Its parameters may be arrays [state, action]. No distribution means the Gaussian.
     """
@@ -25,6 +27,7 @@ class RewardLaw:
 
     @classmethod
     def create(cls, distribution: Any, shape: tuple[int, int]) -> "RewardLaw":
+        """Check a user's `reward_law` for a model of that `shape`; None gives the Gaussian."""
         if distribution is None:
             return cls()
         if not all(hasattr(distribution, name) for name in ("dist", "pdf", "cdf", "ppf", "rvs")):
@@ -48,10 +51,12 @@ class RewardLaw:
 
     @cached_property
     def centre(self) -> Floats:
+        """The mean of the distribution before it is standardised."""
         return np.asarray(self.distribution.mean())
 
     @cached_property
     def spread(self) -> Floats:
+        """The standard deviation of the distribution before it is standardised."""
         return np.asarray(self.distribution.std())
 
     @cached_property
@@ -83,7 +88,7 @@ class RewardLaw:
         return quantiles(np.where(outer & (np.abs(quantiles(ends)) < NEAR), ends, LEVELS))
 
     def draw(self, rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
-        """Z, with shape [..., state, action]."""
+        """Draws of Z, of a `shape` that ends in [state, action]."""
         if self.gaussian:
             return rng.standard_normal(shape)
         raw = self.distribution.rvs(size=shape, random_state=rng)

@@ -20,7 +20,7 @@ def isotropic_belief(
     reward_sd: float = 1.0,
     reward_law: Any = None,
 ) -> Belief:
-    """The model of the paper's Figure 1: a scalar α, and uniformly drawn means of the rewards."""
+    """The belief of the paper's Figure 1: a scalar α, and uniformly drawn means of the rewards."""
     reward_mean = rng.uniform(*mean_range, size=(states, actions))
     return Belief.from_arrays(alpha, reward_mean, reward_sd, reward_law=reward_law)
 

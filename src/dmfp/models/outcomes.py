@@ -16,7 +16,7 @@ MAX_PADDING = 1.6  # times as many entries; beyond, the extra work outweighs the
 
 @dataclass(frozen=True, eq=False)
 class Outcomes:
-    """One entry per outcome, sorted by pair. A pair may list a next state more than once."""
+    """What can follow each pair: one entry per outcome, sorted by pair. A next state may repeat."""
 
     shape: tuple[int, int]  # states, actions
     pair: Integers  # state * actions + action
@@ -33,7 +33,7 @@ class Outcomes:
         weight: Floats,
         reward: Floats | float = 0.0,
     ) -> "Outcomes":
-        """Sort the entries, and drop those of zero weight."""
+        """Outcomes from entries in any order, without those of zero weight."""
         kept = np.flatnonzero(weight > 0)
         kept = kept[np.argsort(pair[kept], kind="stable")]
         return cls(
@@ -46,11 +46,12 @@ class Outcomes:
 
     @classmethod
     def empty(cls, shape: tuple[int, int]) -> "Outcomes":
+        """No outcomes, for a model of that `shape` (states, actions)."""
         return cls.create(shape, np.zeros(0, int), np.zeros(0, int), np.zeros(0))
 
     @classmethod
     def from_dense(cls, weights: Floats) -> "Outcomes":
-        """From weights [state, action, next_state], with no rewards."""
+        """The outcomes of positive `weights` [state, action, next_state], with no rewards."""
         states, actions, _ = weights.shape
         entries = np.flatnonzero(weights > 0)
         pair, next_state = np.divmod(entries, states)
@@ -59,7 +60,7 @@ class Outcomes:
 
     @classmethod
     def from_sparse(cls, name: str, matrix: Any) -> "Outcomes":
-        """From a SciPy matrix [state * actions + action, next_state], with no rewards."""
+        """The outcomes of a SciPy matrix [state * actions + action, next_state], with no rewards."""
         entries = sparse.coo_array(matrix)
         if entries.ndim != 2 or not entries.shape[1] or entries.shape[0] % entries.shape[1]:
             raise InputError(
@@ -81,6 +82,7 @@ class Outcomes:
 
     @cached_property
     def ends(self) -> Booleans:
+        """Whether each outcome ends the episode."""
         return np.asarray(self.next_state == self.shape[0])
 
     @cached_property
@@ -119,6 +121,7 @@ class Outcomes:
         return self.reward + discount * np.append(values, 0.0)[self.next_state]
 
     def select(self, kept: Booleans) -> "Outcomes":
+        """Only the outcomes that are `kept` [outcome]."""
         if kept.all():
             return self
         columns = (self.pair, self.next_state, self.weight, self.reward)

@@ -31,7 +31,7 @@ class OutcomePattern:
         return self._filled(weights * ~self.outcomes.ends if self.outcomes.ends.any() else weights)
 
     def total(self, per_outcome: Floats) -> Floats:
-        """Like `Outcomes.total` of [draw, outcome], but with no transposed copies."""
+        """Sum [draw, outcome] over each pair's outcomes, to [draw, state, action]."""
         matrix = self._filled(per_outcome)
         return np.reshape(matrix @ np.ones(matrix.shape[1]), (self.draws, *self.outcomes.shape))
 
@@ -42,7 +42,7 @@ class OutcomePattern:
 
 
 def row_width(matrix: Any) -> int:
-    """The length of every row, or 0 if they differ."""
+    """The number of entries in every row of a CSR matrix, or 0 if they differ."""
     width, rest = divmod(matrix.nnz, matrix.shape[0])
     return int(width) if not rest and np.diff(matrix.indptr).max() == width else 0
 
@@ -63,7 +63,7 @@ def picked_rows(
 
 
 def product(parts: tuple[Any, ...], values: Floats) -> Floats:
-    """The sum of the parts, times values [draw, state]. A batch of one serves every draw."""
+    """The sum of CSR `parts`, times `values` [draw, state]. A batch of one serves every draw."""
     vector = values.ravel() if values.size == parts[0].shape[1] else values.T
     sums: Floats = parts[0] @ vector
     for part in parts[1:]:
@@ -72,7 +72,7 @@ def product(parts: tuple[Any, ...], values: Floats) -> Floats:
 
 
 def diagonal_blocks(parts: tuple[Any, ...], draws: int) -> Floats:
-    """The sum of the parts as a dense array [draw, row, next_state]."""
+    """The sum of block-diagonal CSR `parts`, as a dense array [draw, row, next_state]."""
     rows, columns = parts[0].shape
     states = columns // draws
     first, *others = (

@@ -53,6 +53,7 @@ class Space:
 
     @property
     def shape(self) -> tuple[int, int]:
+        """The numbers of states and of actions."""
         return len(self.states), len(self.actions)
 
     @property
@@ -67,7 +68,7 @@ class Space:
         return f"state{'s' * (len(labels) > 1)} {', '.join(map(repr, labels[:most]))}{more}"
 
     def name_pair(self, chosen: Booleans) -> str:
-        """The first chosen pair, for messages."""
+        """The first pair that is `chosen` [state, action] in words, for messages."""
         state, action = np.argwhere(chosen)[0]
         return f"state {self.states.tolist()[state]!r}, action {self.actions.tolist()[action]!r}"
 

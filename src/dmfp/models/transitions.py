@@ -31,7 +31,7 @@ def reciprocal(totals: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class DenseTransitions:
-    """P = weights * scale. The weights may be single precision."""
+    """The transition probabilities P = weights * scale of a batch of MDPs, as a dense array."""
 
     weights: Floats  # [draw, state, action, next_state]
     scale: Floats  # [draw, state, action]
@@ -40,6 +40,7 @@ class DenseTransitions:
 
     @classmethod
     def normalising(cls, weights: Floats) -> "DenseTransitions":
+        """The probabilities in proportion to `weights` [draw, state, action, next_state]."""
         states = weights.shape[-1]
         totals = weights.reshape(-1, states) @ np.ones(states, weights.dtype)
         return cls(weights, as_action_major(reciprocal(totals).reshape(weights.shape[:-1])))
@@ -49,6 +50,7 @@ class DenseTransitions:
         return bool(self.weights.dtype == np.float32)
 
     def in_double_precision(self) -> "DenseTransitions":
+        """The same probabilities, with single-precision weights widened and normalised again."""
         return self.normalising(self.weights.astype(float)) if self.single_precision else self
 
     def expect(self, values: Floats) -> Floats:
@@ -75,14 +77,17 @@ class DenseTransitions:
         return DenseChain(chosen.reshape(draws, states, states), row_weights.reshape(draws, states))
 
     def probabilities(self) -> Floats:
-        """[draw, state, action, next_state]."""
+        """P as an array [draw, state, action, next_state]."""
         exact = self.in_double_precision()
         return np.multiply(exact.weights, exact.scale[..., None], order="C")
 
 
 @dataclass(frozen=True, eq=False)
 class SparseTransitions:
-    """P = (Σ parts + uniform) * scale, where rows that can end sum to less than 1."""
+    """The transition probabilities of a batch of MDPs, as sparse matrices.
+
+    P = (Σ parts + uniform) * scale, where rows that can end sum to less than 1.
+    """
 
     parts: tuple[Any, ...]  # block-diagonal CSR [(draw, state, action), (draw, next_state)]
     scale: Floats  # [draw, state, action]
@@ -153,7 +158,7 @@ class SparseTransitions:
         return SparseChain(tuple(parts), uniform, draws)
 
     def probabilities(self) -> Floats:
-        """[draw, state, action, next_state]; for small models only."""
+        """P as a dense array [draw, state, action, next_state]; for small models only."""
         dense = diagonal_blocks(self.parts, len(self.scale)).reshape(*self.scale.shape, -1)
         if self.uniform is not None:
             dense += self.uniform[..., None]
@@ -162,7 +167,7 @@ class SparseTransitions:
 
 @dataclass(frozen=True, eq=False)
 class DenseChain:
-    """P = weights * scale, from state to state."""
+    """A batch of Markov chains P = weights * scale, as a dense array."""
 
     weights: Floats  # [draw, state, next_state]
     scale: Floats  # [draw, state]
@@ -172,15 +177,17 @@ class DenseChain:
         return (self.weights @ values[..., None])[..., 0] * self.scale
 
     def probabilities(self) -> Floats:
+        """P as an array [draw, state, next_state]."""
         return self.weights * self.scale[..., None]
 
     def transposed(self) -> "DenseChain":
+        """The transpose of P, whose `expect` moves a distribution one step on."""
         return DenseChain(self.probabilities().swapaxes(-1, -2), np.ones_like(self.scale))
 
 
 @dataclass(frozen=True, eq=False)
 class SparseChain:
-    """P[s, s'] = Σ parts + uniform[s] * landing[s'], from state to state."""
+    """A batch of Markov chains P[s, s'] = Σ parts + uniform[s] * landing[s'], kept sparse."""
 
     parts: tuple[Any, ...]  # block-diagonal [(draw, state), (draw, next_state)]
     uniform: Floats | None  # [draw, state]
@@ -195,6 +202,7 @@ class SparseChain:
         return sums
 
     def probabilities(self) -> Floats:
+        """P as a dense array [draw, state, next_state]."""
         dense = diagonal_blocks(self.parts, self.draws)
         if self.uniform is not None:
             landing = np.broadcast_to(self.landing, self.uniform.shape)
@@ -202,6 +210,7 @@ class SparseChain:
         return dense
 
     def transposed(self) -> "SparseChain":
+        """The transpose of P, whose `expect` moves a distribution one step on."""
         flipped = replace(self, parts=tuple(part.T.tocsr() for part in self.parts))
         if self.uniform is None:
             return flipped
@@ -248,4 +257,5 @@ def _taken(policy: Floats | Booleans, scale: Floats) -> tuple[Integers, Floats, 
 
 
 def ending_pairs(outcomes: Outcomes) -> Booleans | None:
+    """The pairs [state, action] with an outcome that ends the episode, or None if none has."""
     return np.asarray(outcomes.total(outcomes.ends) > 0) if outcomes.ends.any() else None

@@ -19,7 +19,9 @@ Progress = Callable[[int], object]  # told how many more draws are done
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
-    """`observe(rng, count)` returns each quantity of `statistics` as an array [count, ...].
+    """A Monte Carlo experiment, run in blocks of draws.
+
+    `observe(rng, count)` returns each quantity of `statistics` as an array [count, ...].
 
     Each block has its own random stream, so the result depends on the seed, not on who ran it.
     """
@@ -33,6 +35,7 @@ class Experiment:
     def run(
         self, threads: int | None = None, progress: Progress | None = None
     ) -> dict[str, Moments]:
+        """Make all the draws, and return the moments of each observed quantity."""
         return self.tally(threads=threads, progress=progress).summary(self.statistics)
 
     def tally(

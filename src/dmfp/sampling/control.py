@@ -18,6 +18,8 @@ MAX_STATES = 5000  # G is dense
 
 @dataclass(frozen=True, eq=False)
 class ControlVariate:
+    """Noise of known mean 0 that follows a drawn MDP's values, to subtract from them."""
+
     belief: Belief
     reducer: Reducer
     discount: float
@@ -35,7 +37,7 @@ class ControlVariate:
         expected: Floats,
         policy: Floats,
     ) -> "ControlVariate":
-        """`policy` is π̄ [state, action], the mean of π."""
+        """The control variate about fixed `means` of Q, with the mean `policy` [state, action]."""
         resolvent = policy_resolvent(belief.mean_mdp, policy, discount)
         return cls(belief, reducer, discount, as_action_major(means), expected, resolvent)
 

@@ -24,7 +24,7 @@ def iterate_experiment(
     seed: int,
     keep_draws: bool = False,
 ) -> Experiment:
-    """Observes "q" and "v" at iterations 1 to the objective's horizon, from V⁰ = `initial`."""
+    """An experiment that observes "q" and "v" at iterations 1 to the horizon, from `initial` V."""
     sampler, valuation = Sampler(belief), Valuation(belief, objective)
 
     def draw(rng: np.random.Generator, count: int) -> Bellman:
@@ -40,7 +40,7 @@ def iterate_experiment(
 def iterate_observer(
     valuation: Valuation, initial: Floats | float = 0.0, kept: int = 0
 ) -> tuple[Callable[[Bellman], dict[str, Floats]], dict[str, Statistic]]:
-    """A function from models to their iterates, and what to record of those."""
+    """A function from drawn models to their Bellman iterates, and what to record of those."""
 
     def path(bellman: Bellman) -> dict[str, Floats]:
         return stacked(iterate(bellman, valuation.objective.steps, initial, valuation.tolerance))
@@ -50,4 +50,5 @@ def iterate_observer(
 
 
 def iterate_block_size(statistics: dict[str, Statistic]) -> int:
+    """The most draws in a block whose iterates of Q still fit in a bounded memory."""
     return max(1, BLOCK_VALUES // np.size(statistics["q"].centre))

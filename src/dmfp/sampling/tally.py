@@ -37,13 +37,17 @@ class Run:
     sums: dict[str, Floats]
 
     def joined(self, later: "Run") -> "Run":
+        """The sums over these blocks and the `later` ones that follow them."""
         sums = {name: self.sums[name] + later.sums[name] for name in self.sums}
         return Run(self.first, self.length + later.length, self.draws + later.draws, sums)
 
 
 @dataclass(eq=False)
 class Tally:
-    """Consecutive blocks, added along one fixed binary tree, so that rounding is reproducible."""
+    """The running sums and kept draws of an experiment.
+
+    Consecutive blocks, added along one fixed binary tree, so that rounding is reproducible.
+    """
 
     runs: list[Run] = field(default_factory=list)
     samples: dict[str, list[Floats]] = field(default_factory=dict)  # less their centres
@@ -56,6 +60,7 @@ class Tally:
         observed: Mapping[str, Floats],
         statistics: Mapping[str, Statistic],
     ) -> "Tally":
+        """The tally of one block's `observed` quantities, each an array [draw, ...]."""
         sums, samples = {}, {}
         for name, statistic in statistics.items():
             deviation = observed[name] - statistic.centre
@@ -79,6 +84,7 @@ class Tally:
         return whole
 
     def summary(self, statistics: Mapping[str, Statistic]) -> dict[str, "Moments"]:
+        """The moments of each quantity over all the blocks."""
         total = self.runs[0]
         for run in self.runs[1:]:
             total = total.joined(run)
@@ -137,15 +143,17 @@ class Moments:
 
     @property
     def variance(self) -> Floats:
+        """The unbiased sample variance."""
         return self.central(2) * (self.draws / (self.draws - 1))
 
     @property
     def mean_se(self) -> Floats:
+        """The Monte Carlo standard error of the mean."""
         return np.sqrt(self.variance / self.draws)
 
     @property
     def variance_se(self) -> Floats:
-        """Without assuming a Gaussian: it uses the fourth moment."""
+        """The Monte Carlo standard error of the variance, from the fourth moment."""
         excess = self.central(4) - self.central(2) ** 2 * (self.draws - 3) / (self.draws - 1)
         return np.asarray(np.sqrt(np.maximum(excess, 0) / self.draws))
 
@@ -155,7 +163,7 @@ class Moments:
         return np.asarray(self.centre + np.concatenate(self.pieces, dtype=float))
 
     def quantiles(self, levels: Iterable[float]) -> Floats:
-        """[level, ...], interpolated in the draws that were kept."""
+        """The quantiles [level, ...], interpolated in the draws that were kept."""
         return self.tails(list(levels))[0]
 
     def tails(self, levels: Sequence[float]) -> tuple[Floats, Floats]:

@@ -86,7 +86,7 @@ class Gammas:
         self.squeeze = (0.0331 * (2 / 3) / self.mode).astype(np.float32)
 
     def draw(self, rng: np.random.Generator, draws: int) -> Floats:
-        """[draw, α]."""
+        """Independent variates [draw, α]."""
         width = len(self.alpha)
         variates = np.empty((draws, width + (width < len(self._sources))))
         variates[:, width:] = 0

@@ -14,7 +14,9 @@ PATIENCE = 6
 
 @dataclass
 class Accuracy:
-    """Judges one run. `scale` is the largest |V|, and `reach` the effective horizon.
+    """The stopping rule of one fixed-point iteration.
+
+    `scale` is the largest |V|, and `reach` the effective horizon.
 
     A `strict` tolerance is met or the run fails. Otherwise the tolerance only allows an early stop,
     and the run aims at 1e-11 of the scale, or as near as rounding allows but never above 1e-6.
@@ -27,6 +29,7 @@ class Accuracy:
     _steps: int = 0
 
     def target(self, scale: float, reach: float, slack: float = 1.0) -> float:
+        """The error to aim at, for values of that `scale` and an effective horizon of `reach`."""
         if self.strict:
             return self.tolerance
         relative = slack * max(RELATIVE_TARGET, 32 * EPSILON * reach)

@@ -39,6 +39,7 @@ class Bellman:
 
     @classmethod
     def of(cls, mdp: MDP, discount: float, reducer: Reducer) -> "Bellman":
+        """The operator of one MDP, as a batch of one."""
         return cls(mdp.transitions, as_action_major(mdp.rewards[None]), discount, reducer)
 
     @cached_property
@@ -79,6 +80,7 @@ class Bellman:
         return 2 * EPSILON * max(highest, -lowest) + SINGLE_EPSILON * spread
 
     def in_double_precision(self) -> "Bellman":
+        """The same operator, with any single-precision transitions widened."""
         return replace(self, transitions=self.transitions.in_double_precision())
 
 
@@ -146,7 +148,7 @@ def iterate(
 
 
 def stacked(solutions: Iterable[Solution]) -> dict[str, Floats]:
-    """The path as "q" [draw, iteration, state, action] and "v" [draw, iteration, state]."""
+    """Iterates as "q" [draw, iteration, state, action] and "v" [draw, iteration, state]."""
     q, v = zip(*((solution.q, solution.v) for solution in solutions), strict=True)
     return {"q": np.stack(q, axis=1), "v": np.stack(v, axis=1)}
 

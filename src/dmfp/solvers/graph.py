@@ -16,9 +16,10 @@ from dmfp.models.transitions import DenseTransitions
 
 @dataclass(frozen=True, eq=False)
 class Graph:
-    """States lead to pairs and pairs to states. Two more nodes follow those.
+    """The directed graph of an MDP's possible transitions.
 
-    The hub leads to every state, so that a prior needs no N edges a pair. The sink is the end.
+    States lead to pairs, and pairs to states. Two more nodes follow those: the hub leads to every
+    state, so that a prior needs no N edges a pair, and the sink is the end.
     """
 
     mdp: MDP
@@ -71,6 +72,7 @@ class Graph:
         return np.isinf(self.distances(policy > 0)[0])
 
     def require_ending(self, policy: Floats | Booleans, subject: str) -> None:
+        """Raise NeverEndsError about `subject` if the pairs that `policy` uses may never end."""
         trapped = self.trapped(policy).reshape(-1, policy.shape[-2]).any(axis=0)
         if trapped.any():
             raise NeverEndsError(
@@ -92,6 +94,7 @@ class Graph:
 
     @cached_property
     def acyclic(self) -> bool:
+        """Whether no policy can visit a state twice before the end."""
         component = self._components(self.mdp.space.live)
         return bool(component.max() + 1 == len(component))
 

@@ -72,7 +72,7 @@ class Reducer(ABC):
 
 
 class Greedy(Reducer):
-    """V = max Q."""
+    """Act optimally: V = max Q."""
 
     def _reduce(self, q: Floats) -> Floats:
         return np.asarray(self._masked(q).max(axis=-1))
@@ -97,7 +97,10 @@ class Greedy(Reducer):
 
 @dataclass(frozen=True, eq=False)
 class Soft(Reducer):
-    """V = ε log Σ exp(Q / ε), minus the free energy; the gradient is the Boltzmann policy."""
+    """Act optimally with an entropy bonus, at a temperature ε.
+
+    V = ε log Σ exp(Q / ε), minus the free energy; the gradient is the Boltzmann policy.
+    """
 
     temperature: float
 
@@ -120,7 +123,7 @@ class Soft(Reducer):
 
 @dataclass(frozen=True, eq=False)
 class Fixed(Reducer):
-    """V = Σ π Q + ε H(π). The probabilities may differ between draws."""
+    """Follow a given policy π: V = Σ π Q + ε H(π), with H the entropy. π may differ by draw."""
 
     probabilities: Floats  # [state, action] or [draw, state, action]
     temperature: float = 0.0

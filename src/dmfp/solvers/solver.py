@@ -33,12 +33,14 @@ class Solver:
 
     @classmethod
     def of(cls, mdp: MDP, objective: Objective, tolerance: float | None = None) -> "Solver":
+        """The solver of `mdp` for that objective; a `tolerance` must be met, or it raises."""
         reducer = objective.reducer(mdp.space)
         discount, horizon, final = objective.discount, objective.horizon, objective.terminal_value
         return cls(mdp, reducer, discount, horizon, tolerance, terminal_value=final)
 
     @cached_property
     def graph(self) -> Graph:
+        """The graph of the model's possible transitions."""
         return Graph(self.mdp)
 
     @cached_property
@@ -96,6 +98,7 @@ class Solver:
 
     @cached_property
     def bellman(self) -> Bellman:
+        """The model's Bellman operator, as a batch of one."""
         bellman = Bellman.of(self.mdp, self.discount, self.reducer)
         if self.terminal_value is None:
             return bellman

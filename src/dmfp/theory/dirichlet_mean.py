@@ -7,6 +7,8 @@ from dmfp.models.belief import Belief
 
 
 class Cumulants(NamedTuple):
+    """The first three cumulants of one quantity for each pair."""
+
     mean: Floats  # [state, action]
     variance: Floats
     third: Floats

@@ -24,7 +24,7 @@ def is_isotropic(belief: Belief) -> bool:
 
 
 def later_weight(objective: Objective) -> float:
-    """h, the total weight of the steps after the first."""
+    """h = β + β² + …, the total weight of the steps after the first."""
     if objective.horizon is None:
         return objective.discount / (1 - objective.discount)
     return geometric_sum(objective.discount, objective.horizon - 1)
@@ -32,7 +32,10 @@ def later_weight(objective: Objective) -> float:
 
 @dataclass(frozen=True, eq=False)
 class IsotropicTheory:
-    """`best` describes each state's best reward, or what the policy earns there."""
+    """The posterior of the values to order 1/N, for a belief whose mean rows are all uniform.
+
+    `best` describes each state's best reward, or what the policy earns there.
+    """
 
     belief: Belief
     best: Maximum
@@ -42,6 +45,8 @@ class IsotropicTheory:
 
     @classmethod
     def of(cls, belief: Belief, objective: Objective) -> "IsotropicTheory":
+        """The theory of a belief, for optimal values or the objective's policy."""
+
         def reduced(variance: Floats) -> Maximum:
             policy = objective.policy
             if policy is None:
@@ -60,7 +65,7 @@ class IsotropicTheory:
         return len(self.best.mean)
 
     def shared_variance(self, weight: float) -> float:
-        """h² v̄ / N, which all pairs have in common."""
+        """h² v̄ / N, the variance that all Q-values share. `weight` is h, the `later_weight`."""
         return float(weight**2 * self.best.variance.mean() / self.states)
 
     def feedback(self, weight: float) -> Floats:
@@ -68,10 +73,11 @@ class IsotropicTheory:
         return weight * self.best.chances * self.belief.reward_sd**2 / self.states
 
     def covariance(self, weight: float) -> float:
-        """Between two different Q-values, averaged over all of them."""
+        """The covariance between two different Q-values, averaged over all of them."""
         return self.shared_variance(weight) + 2 * float(self.feedback(weight).mean())
 
     def moments(self, objective: Objective) -> ValueMoments:
+        """The means and variances of Q and V, at the objective's horizon."""
         weight, first = later_weight(objective), objective.horizon == 1
         last = (
             0.0 if objective.horizon is None or first else self.discount ** (objective.horizon - 1)

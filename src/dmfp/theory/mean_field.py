@@ -27,7 +27,7 @@ from dmfp.theory.moments import ValueMoments
 
 @dataclass(frozen=True, eq=False)
 class ExpectedMax(Reducer):
-    """V = E max (Q + sd * Z), by any method of `maximum`."""
+    """The reducer of DMFP: V = E max (Q + sd * Z), by any method of `maximum`."""
 
     sd: Floats
     method: str | OwnMaximum = "exact"
@@ -68,7 +68,10 @@ class ExpectedMax(Reducer):
 def mean_field(
     belief: Belief, objective: Objective, maximum: str | OwnMaximum = "exact"
 ) -> ValueMoments:
-    """`maximum` is the method for the expected maximum: a name, or a function of means and sds."""
+    """The posterior means and variances of Q and V, by dynamic mean field programming.
+
+    `maximum` is the method for the expected maximum: a name, or a function of means and sds.
+    """
     solver, q_var = mean_field_solver(belief, objective, maximum), _q_variance(belief, objective)
     solution = _solution(solver)
     v_var = _v_variance(solver.reducer, solution.q, q_var)
@@ -81,7 +84,7 @@ def mean_field_iterates(
     initial: Floats | float,
     maximum: str | OwnMaximum = "exact",
 ) -> ValueMoments:
-    """Iterations 1 to the objective's horizon, from V⁰ = `initial`."""
+    """DMFP's moments at iterations 1 to the objective's horizon, from V⁰ = `initial`."""
     solver, q_var = mean_field_solver(belief, objective, maximum), _q_variance(belief, objective)
     solutions, v_var = [], []
     for solution in iterate(solver.bellman, objective.steps, initial):
@@ -110,7 +113,9 @@ def mean_field_solver(
 def gumbel_mean(
     reward_mean: float, reward_sd: float, actions: int, discount: float, iteration: int | None
 ) -> float:
-    """Eq. 52 summed from Q⁰ = 0: μᵏ = μ_ρ + (β + … + βᵏ⁻¹)(μ_ρ + σ_ρ (b + γa)).
+    """DMFP's mean of Q in the Gumbel approximation.
+
+    Eq. 52 summed from Q⁰ = 0: μᵏ = μ_ρ + (β + … + βᵏ⁻¹)(μ_ρ + σ_ρ (b + γa)).
 
     It is for identical Gaussian rewards and 2 or more actions. No `iteration` means the limit.
     """

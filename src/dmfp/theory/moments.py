@@ -6,7 +6,10 @@ from dmfp.arrays import Floats
 
 
 class ValueMoments(NamedTuple):
-    """Entries at unavailable pairs mean nothing. Iterates have a leading [iteration] axis."""
+    """The posterior means and variances of Q and V.
+
+    Entries at unavailable pairs mean nothing. Iterates have a leading [iteration] axis.
+    """
 
     q_mean: Floats  # [state, action]
     q_var: Floats

@@ -43,7 +43,9 @@ def weak_coupling(belief: Belief, objective: Objective) -> ValueMoments:
 
 
 def weak_coupling_series(belief: Belief, objective: Objective) -> ValueMoments:
-    """The coefficients of 1, β and β², on a leading axis.
+    """A given policy's posterior moments, as a series in the discount β.
+
+    The coefficients of 1, β and β², on a leading axis.
 
     With x = π·ρ and M = π·P, Q = ρ + β P x + β² P M x + …. Different rows are independent, so only
     paths that stay in a state, and so use its rows again, differ from the plug-in's mean.

@@ -11,12 +11,13 @@ from dmfp.theory.moments import ValueMoments
 
 
 def plugin(belief: Belief, objective: Objective) -> ValueMoments:
+    """The values of the belief's mean MDP, as moments with no variance."""
     solution = Solver.of(belief.mean_mdp, objective).solution
     return _certain(solution.q[0], solution.v[0])
 
 
 def plugin_iterates(belief: Belief, objective: Objective, initial: Floats | float) -> ValueMoments:
-    """Iterations 1 to the objective's horizon, from V⁰ = `initial`."""
+    """The mean MDP's values at iterations 1 to the objective's horizon, from V⁰ = `initial`."""
     path = stacked(iterate(Solver.of(belief.mean_mdp, objective).bellman, objective.steps, initial))
     return _certain(path["q"][0], path["v"][0])
 

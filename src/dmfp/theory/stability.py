@@ -27,7 +27,7 @@ def jacobian(solver: Solver) -> LinearOperator:
 
 
 def spectral_radius(solver: Solver) -> float:
-    """Of the Jacobian, whose nonzero eigenvalues are those of the chain β P π between states."""
+    """The spectral radius of one sweep's Jacobian, which is that of the policy's chain β P π."""
     chain = solver.mdp.transitions.chain(solver.policy[None])
     states = len(solver.policy)
     row_sums = chain.expect(np.ones((1, states)))

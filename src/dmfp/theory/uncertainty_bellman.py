@@ -20,19 +20,21 @@ from dmfp.theory.moments import ValueMoments
 
 
 def ube(belief: Belief, objective: Objective) -> ValueMoments:
-    """O'Donoghue et al. (2018): a bound that needs only the size of the rewards."""
+    """The uncertainty Bellman equation of O'Donoghue et al. (2018), a bound on the variance."""
     plugin = Solver.of(belief.mean_mdp, objective)
     return propagated(plugin, ube_local(belief, plugin.policy, objective.discount))
 
 
 def pombu(belief: Belief, objective: Objective) -> ValueMoments:
-    """Zhou et al. (2020): ℓ = σ² + Var_P̄(r + βV̄) / (α₀ + 1)."""
+    """The moments of Zhou et al. (2020), with the local term ℓ = σ² + Var_P̄(r + βV̄) / (α₀ + 1)."""
     plugin = Solver.of(belief.mean_mdp, objective)
     return propagated(plugin, belief.step_variance(plugin.solution.v[0], objective.discount))
 
 
 def ube_local(belief: Belief, policy: Floats, discount: float) -> Floats:
-    """ℓ = σ² + Q_max² Σ Var(P) / P̄, where the sum is (outcomes - 1) / (α₀ + 1).
+    """The local term [state, action] of O'Donoghue et al.'s uncertainty Bellman equation.
+
+    ℓ = σ² + Q_max² Σ Var(P) / P̄, where the sum is (outcomes - 1) / (α₀ + 1).
 
     Q_max is the largest reward times 1 / (1 - β), or with β = 1 the longest expected episode.
     """
@@ -65,7 +67,7 @@ def uncertainty(mdp: MDP, local: Floats, policy: Floats, discount: float) -> Sol
 
 
 def propagated(plugin: Solver, local: Floats) -> ValueMoments:
-    """The moments that a local term gives to the plug-in's policy."""
+    """The plug-in policy's values, with the variances that a `local` term propagates to."""
     mean = plugin.solution
     spread = uncertainty(plugin.mdp, local, plugin.policy, plugin.discount)
     # Where nothing is uncertain, the solver's rounding can fall below 0.

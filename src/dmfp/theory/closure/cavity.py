@@ -21,7 +21,7 @@ ROUNDING = 1e-13  # an sd below this share of the values stands for none
 
 
 class ActionMoments(NamedTuple):
-    """Each is [state, action]."""
+    """The moments of what each action adds to its state's value. Each is [state, action]."""
 
     advantage: Floats  # ȳ - m_s, where y = r + β m(s')
     own_variance: Floats  # u, the variance of the pair's own noise ξ
@@ -31,6 +31,8 @@ class ActionMoments(NamedTuple):
 
 
 class Choice(NamedTuple):
+    """How each state turns its actions' moments into a policy, and the noise that it passes on."""
+
     policy: Floats  # [state, action]: π, the slope of V_s in Q_sa
     residual: Floats  # [state]: of the equation for the mean of V
     noise: Floats  # [state]: d, the variance of ζ
@@ -78,7 +80,7 @@ def action_moments(
 
 
 def followed(pair: ActionMoments, visits: Floats, policy: Floats, counts: Floats | None) -> Choice:
-    """A fixed policy, which is Dirichlet over its `counts` if it has any. `visits` is diag G."""
+    """The choice of a fixed `policy`, Dirichlet over its `counts` if any. `visits` is diag G."""
     residual = (policy * (pair.advantage + policy * visits[:, None] * pair.reaction)).sum(axis=-1)
     noise = (policy**2 * pair.own_variance).sum(axis=-1)
     if counts is not None:
@@ -92,7 +94,7 @@ def followed(pair: ActionMoments, visits: Floats, policy: Floats, counts: Floats
 
 
 def chosen(response: Response, pair: ActionMoments, values: Floats, policy: Floats) -> Choice:
-    """The best action, where `pair` was made under `policy`."""
+    """The choice of the best action, given each `pair`'s moments under the last `policy`."""
     belief = response.belief
     leaving = 1 - pair.return_probability
     open_ = belief.space.live & (leaving > NEVER_LEAVES * (response.discount == 1))

@@ -18,7 +18,10 @@ MAX_PAIRS = 768  # the work grows as their square; those that sway the values mo
 def coupled_response(
     response: Response, resolvent: Floats, pair: ActionMoments, choice: Choice
 ) -> Floats:
-    """G M [state, state], where Cov V gains the symmetric part of G M Gᵀ."""
+    """The correction to the values' covariance for states that switch actions together.
+
+    It is G M [state, state], with G the `resolvent`: Cov V gains the symmetric part of G M Gᵀ.
+    """
     actions, leaving = choice.policy.shape[1], 1 - pair.return_probability
     repeats = reciprocal(leaving * (choice.curvature > 0))
     spread = repeats**2 * (pair.downstream_variance + (1 - choice.policy) * pair.own_variance)

@@ -30,7 +30,7 @@ MAX_COUPLING = 4  # times the variance without it; beyond, the sd was always 30%
 
 @dataclass(frozen=True, eq=False)
 class Settled:
-    """A solution. The variances cost as much as several steps, so they wait to be asked for."""
+    """A fixed point of the closure. Its costly variances are computed when first asked for."""
 
     response: Response
     resolvent: Floats
@@ -40,13 +40,19 @@ class Settled:
 
     @cached_property
     def q_mean(self) -> Floats:
-        """ȳ, plus the reaction: a pair's noise changes how often the pair is met again."""
+        """The posterior mean of Q [state, action].
+
+        ȳ, plus the reaction: a pair's noise changes how often the pair is met again.
+        """
         reaction = self.choice.policy * self.resolvent.diagonal()[:, None] * self.pair.reaction
         return self.response.backup(self.v_mean) + reaction
 
     @cached_property
     def moments(self) -> ValueMoments:
-        """Var Q = u + β² W diag(d) Wᵀ + 2β W[s] Cov(ξ, ζ_s), with W = P̄G, and the coupling."""
+        """The posterior means and variances of Q and V.
+
+        Var Q = u + β² W diag(d) Wᵀ + 2β W[s] Cov(ξ, ζ_s), with W = P̄G, and the coupling.
+        """
         response, resolvent, pair, choice = self.response, self.resolvent, self.pair, self.choice
         discount, policy, visits = response.discount, choice.policy, resolvent.diagonal()[:, None]
         independent = resolvent * choice.noise
@@ -74,6 +80,7 @@ class Settled:
 
 
 def closure(belief: Belief, objective: Objective) -> ValueMoments:
+    """The posterior means and variances of Q and V, by the moment closure."""
     return settle(belief, objective).moments
 
 

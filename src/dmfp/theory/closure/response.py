@@ -15,7 +15,10 @@ BLOCK_ENTRIES = 1 << 17  # of W = P̄G, which is never held whole
 
 
 class Response:
-    """G = (I - βP̄π)⁻¹ [state, state], and products with P̄. Endings and terminal states give 0."""
+    """The resolvent of a belief's mean transitions P̄, and products with them.
+
+    Endings and terminal states give 0.
+    """
 
     def __init__(self, belief: Belief, discount: float) -> None:
         self.belief, self.discount = belief, discount
@@ -42,7 +45,7 @@ class Response:
         return resolvent_of_rows(rows, active, uniform)
 
     def expect(self, values: Floats) -> Floats:
-        """P̄ V [state, action]."""
+        """P̄ V [state, action], the mean of the next state's `values`."""
         listed = np.reshape(self._listed @ values, self.uniform.shape)
         return np.asarray(listed + self.uniform * values.sum())
 

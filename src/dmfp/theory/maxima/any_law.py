@@ -48,7 +48,7 @@ def any_law_maximum(
 def integrate_maximum(
     mean: Floats, knots: Floats, cdf: Distribution
 ) -> tuple[Floats, Floats, Floats]:
-    """The same for variables that lie between mean + the first and the last of their `knots`.
+    """The moments of a maximum of variables that lie between mean + their outermost `knots`.
 
     `knots` [row, variable, knot] are also where `cdf` may have a kink. A constant has knots of 0.
     """

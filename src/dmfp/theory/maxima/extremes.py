@@ -20,7 +20,7 @@ def gumbel_constants(count: Integers | int) -> tuple[Floats, Floats, Floats]:
 
 
 def penultimate_constants(count: Integers | int) -> tuple[Floats, Floats, Floats]:
-    """The same for the type III law, matched where the maximum's distribution is 1/e."""
+    """The scale, mean and variance of the type III law, matched at a probability of 1/e."""
     below = np.exp(-1 / count)
     location = ndtri(below)
     scale = below * np.sqrt(2 * np.pi) * np.exp(location**2 / 2) / count
@@ -30,11 +30,13 @@ def penultimate_constants(count: Integers | int) -> tuple[Floats, Floats, Floats
 
 
 def gumbel(mean: Floats, sd: Floats) -> tuple[Floats, Floats, Floats]:
+    """The mean, variance and gradient of the maximum of [row, variable], by the type I law."""
     count = (mean > -np.inf).sum(axis=-1)
     return _combined(mean, sd, count, *gumbel_constants(np.maximum(count, 2)))
 
 
 def penultimate(mean: Floats, sd: Floats) -> tuple[Floats, Floats, Floats]:
+    """The mean, variance and gradient of the maximum of [row, variable], by the type III law."""
     count = (mean > -np.inf).sum(axis=-1)
     return _combined(mean, sd, count, *penultimate_constants(np.maximum(count, 2)))
 

@@ -27,6 +27,8 @@ CHUNK = 2**16  # variables handled at a time
 
 
 class Maximum(NamedTuple):
+    """The moments of a maximum of random variables, and each variable's chance to be it."""
+
     mean: Floats  # [...]
     variance: Floats  # [...]
     chances: Floats  # [..., variable]: the gradient of the mean; exactly, the chance to win
@@ -77,6 +79,7 @@ def maximum(
 
 
 def require_defined(method: object, law: RewardLaw, temperature: float) -> None:
+    """Refuse a `method` that is unknown, or not defined for that reward law or temperature."""
     if method not in MAXIMA and not callable(method):
         raise InputError(f"there is no maximum {method!r}; choose from {', '.join(MAXIMA)}")
     if temperature and method != "exact":

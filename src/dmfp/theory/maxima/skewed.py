@@ -18,7 +18,7 @@ BLOCK = 1 << 10  # variables handled at a time
 
 
 def skewed_maximum(mean: Floats, sd: Floats, skew: Floats) -> Maximum:
-    """Over the last axis of [row, variable], to about 1e-3 of the largest sd.
+    """The maximum of skewed variables [row, variable], to about 1e-3 of the largest sd.
 
     Every sd is positive, and each row has a finite mean; a mean of -inf takes no part.
     """

@@ -24,7 +24,7 @@ BLOCK = 2**5  # variables at a time
 def soft_maximum(
     mean: Floats, sd: Floats, law: RewardLaw, pairs: Integers, temperature: float
 ) -> tuple[Floats, Floats, Floats]:
-    """The mean and variance [row] of L over [row, variable], and the gradient of that mean."""
+    """The mean and variance [row] of the soft maximum of [row, variable], and the gradient."""
     top, variance, chances = np.empty(len(mean)), np.empty(len(mean)), np.empty(mean.shape)
     hot = sd.max(axis=-1) <= SMALL_NOISE * temperature
     top[hot], variance[hot], chances[hot] = _expanded(mean[hot], sd[hot], temperature)
