@@ -80,7 +80,10 @@ def operations(rng):
 
 def newton_steps(mdp, discount):
     step = discounted._Newton.step
-    with mock.patch.object(discounted._Newton, "step", autospec=True, side_effect=step) as counted:
+    with (
+        mock.patch.object(discounted._Newton, "step", autospec=True, side_effect=step) as counted,
+        mock.patch.object(costs, "newton_is_faster", return_value=True),
+    ):
         _ = Solver.of(mdp, Objective(discount)).solution
     return counted.call_count
 
@@ -90,9 +93,8 @@ def main():
     print("| Operation | Predicted µs | Measured µs | Ratio |\n|---|---|---|---|")
     for name, predicted, work in operations(rng):
         measured = nanoseconds(work)
-        print(
-            f"| {name} | {predicted / 1e3:.0f} | {measured / 1e3:.0f} | {measured / predicted:.2f} |"
-        )
+        shown = f"{predicted / 1e3:.0f} | {measured / 1e3:.0f} | {measured / predicted:.2f}"
+        print(f"| {name} | {shown} |")
     print("\n| Model | β | Predicted Newton steps | Counted |\n|---|---|---|---|")
     models = {"Garnet": garnet(500, 4, 2, rng), "grid": grid(15), "chain": replacement_chain(300)}
     for name, mdp in models.items():

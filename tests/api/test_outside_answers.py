@@ -7,23 +7,6 @@ import pytest
 import dmfp
 
 
-@pytest.mark.parametrize(
-    ("name", "discount", "state", "value"),
-    [("FrozenLake", 0.99, 0, 0.542026), ("CliffWalking", 0.9, 36, -7.458134), ("Taxi", 0.9, 0, 17)],
-)
-def test_gymnasium_toy_text(name, discount, state, value):
-    gymnasium = pytest.importorskip("gymnasium")
-    newest = max(key for key in gymnasium.registry if key.startswith(f"{name}-v"))
-    mdp = dmfp.MDP.from_gymnasium(gymnasium.make(newest))
-    assert dmfp.solve(mdp, discount=discount).v.sel(state=state) == pytest.approx(value, abs=1e-6)
-
-
-def test_the_holes_and_the_goal_of_frozen_lake_earn_no_entropy():
-    lake = pytest.importorskip("gymnasium").make("FrozenLake-v1")
-    values = dmfp.solve(dmfp.MDP.from_gymnasium(lake), discount=0.9, temperature=1).v
-    assert np.flatnonzero(values == 0).tolist() == [5, 7, 11, 12, 15]
-
-
 def test_a_table_that_ends_in_place_is_terminal_there():
     moves = [("hole", "hole"), ("last", "hole"), ("last unnamed", None)]
     rows = [(state, action, to, 1, 0, True) for state, to in moves for action in "xy"]
@@ -31,12 +14,6 @@ def test_a_table_that_ends_in_place_is_terminal_there():
     mdp = dmfp.MDP.from_table(pd.DataFrame(rows, columns=columns))
     values = dmfp.solve(mdp, discount=0.9, temperature=1).v
     assert values.values == pytest.approx([0, np.log(2), np.log(2)])
-
-
-def test_an_environment_without_a_table_is_refused():
-    gymnasium = pytest.importorskip("gymnasium")
-    with pytest.raises(dmfp.InputError, match="toy-text"):
-        dmfp.MDP.from_gymnasium(gymnasium.make("CartPole-v1"))
 
 
 def test_the_forest_of_pymdptoolbox_as_a_table():

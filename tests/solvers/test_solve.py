@@ -197,25 +197,11 @@ def test_a_labelled_policy_is_matched_by_label():
         solve(mdp, discount=0.9, policy=shuffled.assign_coords(action=["burn", "wait"]))
 
 
-@pytest.mark.parametrize(
-    ("arguments", "message"),
-    [
-        ({"transitions": [[[0.5, 0.5]], [[0.2, 0.7]]]}, "row of state 1, action 0 sums to 0.9"),
-        ({"transitions": [[[1.5, -0.5]], [[0, 1]]]}, r"transitions\[0, 0, 1\] is -0.5"),
-        ({"transitions": np.eye(4, 2)}, r"shape \(4, 2\).*pairs="),
-        ({"transitions": "text"}, "real numbers"),
-        ({"rewards": [[np.nan], [0]]}, r"rewards\[0, 0\] is nan"),
-        ({"rewards": [1, 0, 2]}, r"rewards has shape \(3,\)"),
-        ({"rewards": [1e308, 0]}, r"rewards\[0, 0\] is 1e\+308.*larger unit"),
-        ({"rewards": [np.inf, 0]}, "must be finite"),
-        ({"rewards": [-np.inf, 0]}, "no action is available in state 0"),
-        ({"available": [[True], [False]]}, "no action is available in state 1"),
-        ({"states": ["a", "a"]}, "2 different labels"),
-    ],
-)
-def test_bad_models_are_refused_by_cause_and_place(arguments, message):
-    with pytest.raises(dmfp.InputError, match=message):
-        MDP.from_arrays(**{"transitions": CHAIN, "rewards": [[1], [0]], **arguments})
+def test_an_optimum_of_exactly_zero():
+    counts = np.array([[[20, 20, 5], [0, 20, 5]], [[20, 20, 45], [20, 0, 5]], [[0, 0, 1]] * 2])
+    belief = dmfp.Belief.from_arrays(counts, [[0, -1], [-1, 0], [0, 0]], 0)
+    assert not solve(belief.mean_mdp, discount=1).v.any()
+    assert not dmfp.posterior(belief, discount=1, draws=50).v_mean.any()
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,9 @@ from typing import Any
 
 import numpy as np
 import xarray as xr
+from numpy.typing import ArrayLike
 
+from dmfp.api.aliases import BeliefPolicy, Labelled
 from dmfp.api.arguments import checked_objective, checked_sampling, described, require_kind
 from dmfp.api.methods import checked_method, method_settings
 from dmfp.api.of_logs import calibrated
@@ -23,9 +25,9 @@ def iterates(
     *,
     discount: float,
     iterations: int,
-    policy: Any = None,
+    policy: BeliefPolicy | None = None,
     temperature: float = 0.0,
-    initial: Any = None,
+    initial: ArrayLike | Labelled | None = None,
     method: str | OwnMethod = "sampling",
     draws: int = DEFAULT_DRAWS,
     seed: int = 0,
@@ -33,11 +35,36 @@ def iterates(
     threads: int | None = None,
     **options: Any,
 ) -> xr.Dataset:
-    """Return the posterior moments of Qᵏ and Vᵏ for k = 1 to `iterations`.
+    """Return the posterior moments of the Bellman iterates Qᵏ and Vᵏ, for k = 1 to `iterations`.
 
-    `initial` is Q⁰, a scalar or [state, action]. By default V⁰ = 0, so that iteration k holds the
-    values with k steps to go. That differs from Q⁰ = 0 only at a temperature, where the latter
-    earns entropy. The other arguments are those of `posterior`.
+    Parameters
+    ----------
+    belief : Belief
+        What is known of the MDP.
+    discount, temperature
+        As in `solve`.
+    iterations : int
+        The last iterate, 1 or more.
+    policy : optional
+        One rule for all steps, in any form that `posterior` takes; by default the optimum.
+    initial : float or array [state, action], optional
+        Q⁰. By default V⁰ = 0, so that iteration k holds the values with k steps to go. That differs
+        from Q⁰ = 0 only at a temperature, where the latter earns entropy.
+    method, draws, seed, keep_draws, threads, **options
+        As in `posterior`. The method must define iterates, as "sampling", "plugin" and "dmfp" do.
+
+    Returns
+    -------
+    xarray.Dataset
+        `q_mean` and `q_var` on (iteration, state, action), and the same for `v` on (iteration,
+        state). Sampling adds their Monte Carlo errors.
+
+    Examples
+    --------
+    >>> import dmfp
+    >>> belief = dmfp.Belief.from_arrays(alpha=1, reward_mean=[[1.0]], reward_sd=0.1)
+    >>> dmfp.iterates(belief, discount=0.5, iterations=3, method="dmfp").v_mean.values.ravel()
+    array([1.  , 1.5 , 1.75])
     """
     require_kind(belief, Belief, "iterates")
     iterations = as_count("iterations", iterations, least=1)

@@ -3,6 +3,8 @@
 A long horizon's array is not held: xarray reads the steps that are asked for, as from a file.
 """
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import xarray as xr
@@ -55,7 +57,8 @@ def step_policy(schedule: Schedule, space: Space) -> xr.DataArray:
     """The schedule as probabilities on (step, state, action), where step 0 comes first."""
     array = ScheduleArray(schedule, space)
     # These wrappers are those of an opened file: read when indexed, and kept once loaded.
-    lazy = indexing.MemoryCachedArray(indexing.CopyOnWriteArray(indexing.LazilyIndexedArray(array)))
+    lazy: Any = indexing.LazilyIndexedArray(array)
+    lazy = indexing.MemoryCachedArray(indexing.CopyOnWriteArray(lazy))
     coords = {
         "step": xr.Variable("step", pd.RangeIndex(schedule.horizon), {"long_name": "steps taken"}),
         "state": xr.Variable("state", space.states, {"long_name": "state"}),

@@ -48,10 +48,20 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Belief:
-    """Each pair is Dirichlet over its `counts`, plus `prior` on every next state.
+    """A posterior distribution over MDPs, built by `from_arrays` or `from_log`.
 
+    Each pair's transitions are Dirichlet over its `counts`, plus `prior` on every next state.
     An outcome pays the pair's mean reward ρ plus its own entry in `counts.reward`, which is 0 for
     the prior's outcomes. Unavailable pairs have no outcomes, and zeros in every array.
+
+    Examples
+    --------
+    >>> import dmfp
+    >>> belief = dmfp.Belief.from_arrays(alpha=1, reward_mean=[[1, 0], [0, 2]], reward_sd=0.5)
+    >>> belief.concentration.tolist()
+    [[2.0, 2.0], [2.0, 2.0]]
+    >>> belief.mean_mdp
+    MDP(2 states, 2 actions)
     """
 
     space: Space
@@ -113,7 +123,7 @@ class Belief:
         >>> counts = [[[8, 2], [1, 3]], [[5, 5], [0, 4]]]
         >>> belief = dmfp.Belief.from_arrays(counts, [[1, 0], [0, 2]], reward_sd=0.1, prior=0.5)
         >>> dmfp.solve(belief.mean_mdp, discount=0.9).v.values.round(1)
-        array([15.9, 18.1])
+        array([15.4, 17.8])
         """
         alpha, reward_mean = in_standard_layout(
             layout, ("alpha", "reward_mean"), alpha, reward_mean

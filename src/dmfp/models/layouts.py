@@ -4,7 +4,7 @@ That is weights [state, action, next_state], or a sparse matrix with row state *
 """
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias, cast
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ from dmfp.errors import InputError
 from dmfp.models.alignment import LABELLED, MODEL_DIMS, labelled_chain
 
 Layout = Literal["state_first", "action_first", "action_last"]
-SparseMatrix = sparse.sparray | sparse.spmatrix
+SparseMatrix: TypeAlias = sparse.sparray | sparse.spmatrix
 ModelArray = (
     ArrayLike | SparseMatrix | Sequence[SparseMatrix] | xr.DataArray | pd.DataFrame | pd.Series
 )
@@ -76,7 +76,7 @@ def from_pair_rows(
     The other pairs get a reward of -inf, which makes them unavailable.
     """
     rows = weights if sparse.issparse(weights) else as_floats("transitions", weights)
-    paid, index = as_floats("rewards", rewards), as_floats("pairs", pairs)
+    paid, index = as_floats("rewards", rewards), as_floats("pairs", cast(ArrayLike, pairs))
     if not (rows.ndim == 2 and index.shape == (2, *paid.shape) == (2, rows.shape[0]) and paid.size):
         raise InputError(
             "with pairs=(states, actions), each of those, the rewards and the transitions need one "
@@ -109,7 +109,7 @@ def _as_array(name: str, values: Any) -> Any:
     if not _is_matrix_list(values):
         return as_floats(name, values) if isinstance(values, list | tuple) else values
     shapes = sorted({np.shape(matrix) for matrix in values})
-    if len(shapes) > 1 or len(shapes[0]) != 2 or shapes[0][0] != shapes[0][1]:
+    if len(shapes) > 1 or len(shapes[0]) != 2 or len(set(shapes[0])) != 1:
         raise InputError(
             f"{name} lists matrices of shape {' and '.join(map(str, shapes))}; expected one "
             "(states, states) matrix for each action"

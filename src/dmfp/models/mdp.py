@@ -145,11 +145,35 @@ class MDP:
         decimal: str | None = None,
         encoding: str = "utf-8",
     ) -> Self:
-        """Read rows of state, action, next_state, probability, reward and, if wanted, done.
+        """Read an MDP from a table with a row for each possible transition.
 
-        Rows that repeat a next state add up, and a pair with no rows is unavailable. A state with
-        no rows at all is refused, unless `dead_ends` is "terminal". The other arguments are those
-        of `Belief.from_log`.
+        Parameters
+        ----------
+        path_or_frame : path or DataFrame
+            Rows of state, action, next_state, probability, reward and, if wanted, done. Rows that
+            repeat a next state add up, and a pair with no rows is unavailable.
+        dead_ends : {"terminal"}, optional
+            Make a next state that has no rows of its own terminal. By default it is refused.
+        columns : mapping, optional
+            From roles to the names in the header, where those are unusual.
+        decimal : {".", ","}, optional
+            The decimal mark, if the file leaves it in doubt.
+        encoding : str, default "utf-8"
+            Of a text file.
+
+        Returns
+        -------
+        MDP
+            With the table's labels.
+
+        Examples
+        --------
+        >>> import dmfp, pandas as pd
+        >>> rows = [("in", "play", "in", 0.75, 1), ("in", "play", "out", 0.25, 1)]
+        >>> names = ["state", "action", "next_state", "probability", "reward"]
+        >>> game = dmfp.MDP.from_table(pd.DataFrame(rows, columns=names), dead_ends="terminal")
+        >>> dmfp.solve(game, discount=1).v.values.round(2)
+        array([4., 0.])
         """
         from dmfp.io.model_tables import read_model
 

@@ -60,7 +60,7 @@ class Outcomes:
 
     @classmethod
     def from_sparse(cls, name: str, matrix: Any) -> "Outcomes":
-        """The outcomes of a SciPy matrix [state * actions + action, next_state], with no rewards."""
+        """The outcomes of a sparse [state * actions + action, next_state], with no rewards."""
         entries = sparse.coo_array(matrix)
         if entries.ndim != 2 or not entries.shape[1] or entries.shape[0] % entries.shape[1]:
             raise InputError(

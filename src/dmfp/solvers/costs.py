@@ -1,9 +1,11 @@
 """The solvers' cost model: predicted nanoseconds for one model of a batch, and tuning constants.
 
 These choose between routes to the same certified answer, so a wrong constant costs time and never
-accuracy. `python -m benchmarks.costs` measures each unit cost and step count again, on one core,
-and prints it beside the value here. The thresholds under "When to change method" are rules of
-thumb, to be judged by the solve times of `python -m benchmarks`.
+accuracy. Only the ratios between costs matter.
+
+`python -m benchmarks.costs` measures them: it takes the least CPU time of each priced operation on
+one core, counts Newton's steps, and prints both beside the prediction. The thresholds under "When
+to change method" are rules of thumb, to be judged by the times of `python -m benchmarks known`.
 """
 
 import numpy as np

@@ -26,7 +26,7 @@ class LongRun:
 
     def __init__(self, transitions: Transitions, policy: Floats) -> None:
         chain = transitions.chain(policy)
-        ends = ~policy.any(axis=-1)
+        ends: Booleans = ~policy.any(axis=-1)
         if transitions.ending is not None:
             ends |= (policy * transitions.ending).any(axis=-1)
         self._recurrent, self._reference = _recurrent_states(chain, ends)
