@@ -6,13 +6,21 @@ import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from dmfp.plotting.style import GREEN, METHODS, ORANGE, legend_above, panels, points, shades
+from dmfp.plotting.style import (
+    METHODS,
+    ORANGE,
+    decimal_log_axis,
+    legend_above,
+    panels,
+    points,
+    shades,
+)
 from dmfp.studies.shared.size_figure import SAMPLED, STATES, THEORY_WIDTH
 
 STYLES: dict[str, dict[str, Any]] = {
     "dmfp": METHODS["dmfp"],
     "weak_coupling": {"label": "weak coupling, second order", "color": ORANGE, "linestyle": "-."},
-    "weak_noise": {"label": "weak noise", "color": GREEN, "linestyle": "-"},
+    "weak_noise": METHODS["weak_noise"],
 }
 DISCOUNT = r"discount $\beta$"
 
@@ -24,7 +32,8 @@ def draw(data: xr.Dataset) -> Figure:
     _moment(axes["a"], data, "q_mean", ("dmfp", "weak_coupling"))
     axes["a"].set(title="(a) Mean", ylabel="mean of $Q$")
     _moment(axes["b"], data, "q_var", tuple(STYLES))
-    axes["b"].set(title="(b) Variance", ylabel="variance of $Q$", yscale="log")
+    axes["b"].set(title="(b) Variance", ylabel="variance of $Q$")
+    decimal_log_axis(axes["b"])
 
     flat = axes["c"]
     points(flat, data.flat_states, data.flat_error, data.flat_error_se, **SAMPLED)
