@@ -21,3 +21,15 @@ def outside_data():
     if not folder:
         pytest.skip("DMFP_DATA does not name the folder of outside data")
     return Path(folder)
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """Write text or bytes to a file, and return its path."""
+
+    def save(content, name="log.csv"):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return save

@@ -24,7 +24,7 @@ class Reading:
 
 @dataclass(frozen=True, eq=False)
 class Log:
-    """One entry per row, in the order of the file."""
+    """One entry per transition. Those of an episode are in the order of time, if it is known."""
 
     states: NDArray[Any]  # every label seen as a state or a next state, with `done` or without
     actions: NDArray[Any]
@@ -36,7 +36,10 @@ class Log:
     count: Floats | None = None  # how many transitions each row stands for
     episode: Integers | None = None  # 0, 1, … in the order of first appearance
     subject: Integers | None = None  # whose row it is, where one label holds several episodes
-    time: Floats | None = None  # when each step began, in any unit that keeps the order
+    subjects: NDArray[Any] | None = None  # the labels of `subject`, or else of `episode`, as text
+    # How many runs begin with each row, where counts leave no single episodes to say so.
+    starts: Floats | None = None
+    time: Floats | None = None  # when each step began: the column's own number, or days from 1970
     # Columns that play no role, for the checks: each row's group, from 0 to about 30.
     covariates: Mapping[str, Integers] = field(default_factory=dict)
     reading: Reading = field(default_factory=Reading)

@@ -17,7 +17,9 @@ def start_counts(log: Log, rows: Grouped, terminal: Booleans, live: Booleans) ->
     is entered for each episode that starts there.
     """
     unentered = rows.left * (rows.entered == 0) * live
-    if log.episode is not None:
+    if log.starts is not None:
+        episodes = np.bincount(log.state, log.starts, rows.labels) * live
+    elif log.episode is not None:
         episodes = _first_states(log, log.episode) * live
     else:
         surplus = (rows.left - rows.entered) * ~terminal

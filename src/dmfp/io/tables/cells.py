@@ -1,6 +1,7 @@
 """Numbers and yes-or-no values, as people and spreadsheets write them."""
 
 import re
+from collections.abc import Mapping
 
 import numpy as np
 import pyarrow as pa
@@ -8,8 +9,15 @@ import pyarrow.compute as pc
 
 from dmfp.arrays import Booleans, Floats, Integers
 from dmfp.io.tables.columns import shown
-from dmfp.io.tables.table import Table
+from dmfp.io.tables.table import Column
 from dmfp.models.space import ROW_SUM_SLACK
+
+MAX_REWARD = 1e60  # fourth moments of the values must stay finite
+MAX_SPELLINGS = 1000  # of yes and no in one column
+# How R, pandas, SQL, SAS and spreadsheets write a missing value.
+MISSING = frozenset(
+    {"", "NA", "N/A", "n/a", "NaN", "nan", "NaT", "<NA>", "NULL", "null", "#N/A", "."}
+)
 
 GAPS = " '’\u00a0\u202f\u2009"  # these only ever part thousands
 OTHER_MARK = {".": ",", ",": "."}
@@ -31,21 +39,47 @@ YES = "true t yes y wahr vrai verdadero verdadeiro vero waar sant prawda ист�
 NO = "false f no n falsch faux falso onwaar falskt fałsz ложь"
 
 
-def numbers(table: Table, role: str) -> Floats:
-    """Finite numbers."""
-    cells = table.numeric[role]
-    values = (_parsed(table, role) if pa.types.is_string(cells.type) else cells).to_numpy()
-    table.refuse(~np.isfinite(values), role, NOT_A_NUMBER)
+def is_text(cells: pa.Array | pa.ChunkedArray) -> bool:
+    kind = cells.type.value_type if pa.types.is_dictionary(cells.type) else cells.type
+    return bool(pa.types.is_string(kind) or pa.types.is_large_string(kind))
+
+
+def numbers(column: Column, *, gaps: bool = False, thousands: bool = True) -> Floats:
+    """Finite numbers. With `gaps`, a missing value is NaN, and otherwise an error."""
+    cells = column.cells
+    if column.is_vector or pa.types.is_temporal(cells.type):
+        column.refuse(np.ones(len(column), bool), NOT_A_NUMBER)
+    if is_text(cells):
+        cells = pc.utf8_trim(cells.cast(pa.large_string()).fill_null(""), GAPS + '\t"')
+        missing = np.asarray(pc.is_in(cells, pa.array(sorted(MISSING))))
+        if gaps and missing.all():
+            return np.full(len(column), np.nan)
+        if gaps and missing.any():
+            cells = pc.if_else(missing, cells[int(np.argmin(missing))], cells)
+        values = np.asarray(_parsed(column, cells, thousands))
+        values = np.where(missing, np.nan, values) if missing.any() else values
+    else:
+        cells = cells.cast(cells.type.value_type) if pa.types.is_dictionary(cells.type) else cells
+        values = np.asarray(cells.cast(pa.float64(), safe=False))
+    column.refuse(np.isinf(values) if gaps else ~np.isfinite(values), NOT_A_NUMBER)
     return values
 
 
-def _parsed(table: Table, role: str) -> pa.ChunkedArray:
-    cells = table.numeric[role]
-    cells = pc.replace_substring(pc.utf8_trim(cells, GAPS + '\t"'), "−", "-")
+def rewards(column: Column, *, gaps: bool = False) -> Floats:
+    values = numbers(column, gaps=gaps)
+    column.refuse(
+        np.abs(values) > MAX_REWARD,
+        f"the limit is ±{MAX_REWARD:g}, so use a larger unit, or a smaller penalty",
+    )
+    return values
+
+
+def _parsed(column: Column, cells: pa.ChunkedArray, thousands: bool) -> pa.ChunkedArray:
+    cells = pc.replace_substring(cells, "−", "-")
     unit = ""
     if _matches(cells, FORMATTED).any():
-        cells, unit = _unformatted(table, role, cells)
-    mark = _decimal_mark(table, role, cells, unit)
+        cells, unit = _unformatted(column, cells)
+    mark = _decimal_mark(column, cells, unit, thousands)
     for ignored in OTHER_MARK[mark] + GAPS:
         if pc.any(pc.match_substring(cells, ignored)).as_py():
             cells = pc.replace_substring(cells, ignored, "")
@@ -53,46 +87,45 @@ def _parsed(table: Table, role: str) -> pa.ChunkedArray:
     return pc.divide(values, 100.0) if unit == "%" else values
 
 
-def _unformatted(table: Table, role: str, cells: pa.ChunkedArray) -> tuple[pa.ChunkedArray, str]:
+def _unformatted(column: Column, cells: pa.ChunkedArray) -> tuple[pa.ChunkedArray, str]:
     """Undo a spreadsheet's currency, accounting or percent format. Also return its symbol."""
     marked, unit = _matches(cells, UNIT), ""
     if marked.any():
         first = int(np.argmax(marked))
         unit = pc.extract_regex(cells[first], f"(?P<unit>{UNIT})").as_py()["unit"]
         # Beside 5%, a bare 7 could be 7 or 0.07.
-        odd = (marked | (unit == "%")) & ~pc.match_substring(cells, unit).to_numpy()
-        other = f"{table.locate(first)} holds {shown(table.cell(role, first))}"
-        table.refuse(odd, role, f"{other}, so write each number with {unit}, or none with a unit")
+        odd = (marked | (unit == "%")) & ~np.asarray(pc.match_substring(cells, unit))
+        other = column.cite(first)
+        column.refuse(odd, f"{other}, so write each number with {unit}, or none with a unit")
     for pattern, plain in FORMATS.items():
         cells = pc.replace_substring_regex(cells, pattern.replace("_", f"[{GAPS}]*"), plain)
     return cells, unit
 
 
-def _decimal_mark(table: Table, role: str, cells: pa.ChunkedArray, unit: str) -> str:
+def _decimal_mark(column: Column, cells: pa.ChunkedArray, unit: str, thousands: bool) -> str:
     """The one mark under which every cell is a number."""
     fits = {mark: _matches(cells, _number_pattern(mark)) for mark in OTHER_MARK}
-    table.refuse(~(fits["."] | fits[","]), role, NOT_A_NUMBER)
-    if (decimal := table.decimal) is not None:
-        table.refuse(~fits[decimal], role, f"that is no number when decimal is {decimal!r}")
+    column.refuse(~(fits["."] | fits[","]), NOT_A_NUMBER)
+    if (decimal := column.origin.decimal) is not None:
+        column.refuse(~fits[decimal], f"that is no number when decimal is {decimal!r}")
         return decimal
     telling = fits["."] != fits[","]
     if telling.any():
         first = int(np.argmax(telling))
         mark = "." if fits["."][first] else ","
         if not fits[mark].all():
-            other = f"{table.locate(first)} holds {shown(table.cell(role, first))}"
-            table.refuse(~fits[mark], role, f"{other}, so use one decimal mark throughout")
+            other = column.cite(first)
+            column.refuse(~fits[mark], f"{other}, so use one decimal mark throughout")
         return mark
-    if role == "probability":  # it has no thousands
+    if not thousands:
         return "," if _matches(cells, ",").any() else "."
     money = unit not in ("", "%")  # which seldom has three decimals
-    doubtful = _matches(cells, "[.,]" if table.separator == ";" or money else ",")
+    doubtful = _matches(cells, "[.,]" if column.origin.separator == ";" or money else ",")
     # Tabs come from any country. No program writes the decimals 1.200 beside a bare 950.
-    if table.separator == "\t" and not _matches(cells, "[.,]").all():
+    if column.origin.separator == "\t" and not _matches(cells, "[.,]").all():
         doubtful = doubtful | _matches(cells, r"\.\d\d0$")
-    table.refuse(
+    column.refuse(
         doubtful,
-        role,
         "its mark could part thousands or decimals, so give the setting decimal as '.' or ','",
     )
     return "."
@@ -104,37 +137,49 @@ def _number_pattern(mark: str) -> str:
 
 
 def _matches(cells: pa.ChunkedArray, pattern: str) -> Booleans:
-    return pc.match_substring_regex(cells, pattern).to_numpy()
+    return np.asarray(pc.match_substring_regex(cells, pattern))
 
 
-def flags(table: Table, role: str) -> Booleans:
+def flags(column: Column) -> Booleans:
     """An empty cell means no only in a column that marks nothing but its yeses."""
-    column = table.coded[role]
-    words = [text.strip().strip('"').casefold() for text in column.texts]
-    yes = [word in YES.split() or _spells(word, "1") for word in words]
-    no = [word in NO.split() or _spells(word, "0") for word in words]
-    if any(yes) and not any(no):
-        no = [not word for word in words]
-    table.refuse(~column.rows_with(np.logical_or(yes, no)), role, "write true, false, 1 or 0")
-    return column.rows_with(yes)
+    yes, understood = read_flags(column)
+    column.refuse(~understood, "write true, false, 1 or 0")
+    return yes
+
+
+def read_flags(column: Column) -> tuple[Booleans, Booleans]:
+    """Which rows say yes, and which say either yes or no."""
+    distinct, codes = column.encoded
+    cells = distinct[:MAX_SPELLINGS].to_pylist()
+    words = ["" if cell is None else str(cell).strip().strip('"').casefold() for cell in cells]
+    yes, no = np.zeros((2, len(distinct)), bool)
+    yes[: len(words)] = [word in YES.split() or _spells(word, "1") for word in words]
+    no[: len(words)] = [word in NO.split() or _spells(word, "0") for word in words]
+    if yes.any() and not no.any():
+        no[: len(words)] = [not word for word in words]
+    return yes[codes], (yes | no)[codes]
 
 
 def _spells(word: str, digit: str) -> bool:
     return bool(re.fullmatch(digit + r"([.,]0*)?(e\+?0+)?", word))
 
 
-def probabilities(table: Table, group: Integers, of: tuple[str, ...]) -> Floats:
-    """The probability column, which must sum to 1 over each `group` of the roles `of`."""
-    chance = numbers(table, "probability")
-    table.refuse((chance < 0) | (chance > 1 + ROW_SUM_SLACK), "probability", "write 0 to 1")
-    totals = np.bincount(group, chance)[group]
-    wrong = np.abs(totals - 1) > ROW_SUM_SLACK * (1 + 1e-9)
+def probabilities(
+    column: Column, group: Integers, of: Mapping[str, Column], *, whole: bool = True
+) -> Floats:
+    """Probabilities that sum to 1 over each `group` of rows, or unless `whole` to at most 1.
+
+    `of` holds the columns that make the groups, by role.
+    """
+    chance = numbers(column, thousands=False)
+    column.refuse((chance < 0) | (chance > 1 + ROW_SUM_SLACK), "write 0 to 1")
+    excess = np.bincount(group, chance)[group] - 1
+    wrong = (np.abs(excess) if whole else excess) > ROW_SUM_SLACK * (1 + 1e-9)
     if wrong.any():
         row = int(np.argmax(wrong))
-        labels = " and ".join(f"{role} {shown(table.cell(role, row))}" for role in of)
-        table.refuse(
-            np.arange(len(table)) == row,
-            "probability",
-            f"the rows of {labels} sum to {totals[row]:.6g}, so correct them to sum to 1",
+        labels = " and ".join(f"{role} {shown(of[role].cells[row].as_py())}" for role in of)
+        column.refuse(
+            np.arange(len(column)) == row,
+            f"the rows of {labels} sum to {excess[row] + 1:.6g}, so correct them to sum to 1",
         )
     return chance

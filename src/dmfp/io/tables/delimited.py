@@ -1,23 +1,16 @@
-"""Find the table in a CSV or TSV file, and read it in batches.
+"""Find the table in a CSV or TSV file, and read its rows in batches.
 
 Arrow reads the rows. The slower `csv` module reads the top of the file, and finds the line of a
 fault, which Arrow does not count.
 """
 
-import bz2
 import csv
-import gzip
-import io
-import lzma
 import re
-import zipfile
-import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
-from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -25,79 +18,9 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from dmfp.errors import InputError
-from dmfp.io.tables.columns import Chosen, Form, name_key, shown
-
-SEPARATORS = ",;\t| "
-HEADER_WITHIN = 100  # lines
-LONGEST_LINE = 2**17  # characters; also the `csv` module's limit on a cell
-BLOCK = 2**20  # characters
-WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers", ".parquet", ".feather")
-
-
-def _open_zip(path: Path) -> IO[bytes]:
-    with zipfile.ZipFile(path) as archive:
-        names = [n for n in archive.namelist() if not n.endswith("/") and "__MACOSX/" not in n]
-        if len(names) != 1:
-            raise InputError(f"{path} holds {len(names)} files; unpack it, and name the table")
-        return archive.open(names[0])
-
-
-OPENERS: dict[str, Any] = {
-    ".gz": gzip.open,
-    ".bz2": bz2.open,
-    ".xz": lzma.open,
-    ".zip": _open_zip,
-    ".zst": lambda path: pa.input_stream(str(path), compression="zstd"),
-}
-
-
-@dataclass(frozen=True)
-class TextFile:
-    path: Path
-    encoding: str
-
-    @contextmanager
-    def _opened(self) -> Iterator[IO[str]]:
-        """Every failure to open, unpack or decode becomes one message."""
-        path, suffix = self.path, self.path.suffix.lower()
-        if suffix in WORKBOOKS:
-            raise InputError(f"{path} is not a text table; save it as CSV, or pass a DataFrame")
-        if path.exists() and not path.is_file():
-            raise InputError(f"{path} is a folder or a pipe; name a CSV or TSV file")
-        try:
-            with OPENERS[suffix](path) if suffix in OPENERS else path.open("rb") as stream:
-                yield io.TextIOWrapper(stream, self.encoding, newline="")
-        except UnicodeError:
-            raise InputError(
-                f"{path} is not {self.encoding} text; save it as CSV UTF-8, or give the setting "
-                "encoding (Excel on Windows writes cp1252 or utf-16)"
-            ) from None
-        except (OSError, EOFError, zipfile.BadZipFile, lzma.LZMAError, zlib.error) as error:
-            reason = getattr(error, "strerror", None) or error
-            raise InputError(f"{path} cannot be read: {reason}") from None
-
-    def lines(self) -> Iterator[str]:
-        with self._opened() as text:
-            for number, line in enumerate(iter(lambda: text.readline(LONGEST_LINE), ""), 1):
-                if len(line) == LONGEST_LINE:
-                    raise InputError(
-                        f"{self.path}, line {number}: longer than the limit of {LONGEST_LINE:,} "
-                        "characters; keep only the columns that are needed"
-                    )
-                yield line.removeprefix("\ufeff")
-
-    def blocks(self, after_line: int) -> Iterator[str]:
-        """Whole rows. Arrow's own streaming can abort Python if it is left off at a fault."""
-        with self._opened() as text:
-            for _ in range(after_line):
-                text.readline()
-            while block := text.read(BLOCK) + text.readline(LONGEST_LINE):
-                # An odd number of quotes means a line break within a cell, or else a stray quote.
-                quotes, more = block.count('"'), ""
-                while quotes % 2 and len(more) < LONGEST_LINE and (line := text.readline(BLOCK)):
-                    quotes, more = quotes + line.count('"'), more + line
-                if not block.isspace():
-                    yield block + more
+from dmfp.io.tables.columns import Chosen, Form, Plan, name_key, shown
+from dmfp.io.tables.header import HEADER_WITHIN, header_of_text
+from dmfp.io.tables.text_file import BLOCK, TextFile
 
 
 @dataclass(frozen=True)
@@ -106,41 +29,33 @@ class Layout:
 
     file: TextFile
     separator: str
-    header_line: int  # counted from 1
+    header_line: int  # the last, if it has several; counted from 1
     header: list[str]
-    places: dict[str, int]  # the column of each role
+    plan: Plan
 
     @classmethod
-    def find(cls, file: TextFile, form: Form, chosen: Chosen) -> "Layout":
-        """The header is the first line that names the most roles, under any separator."""
-        best: tuple[int, int, str, list[str]] | None = None
-        for number, line in enumerate(islice(file.lines(), HEADER_WITHIN), 1):
-            for separator in SEPARATORS if line.strip() else ():
-                cells = _header_cells(line, separator)
-                found = form.candidates(cells, chosen).keys() & form.required
-                # A title such as "state action reward log" must not outrank a real header.
-                score = 2 * len(found) - (separator == " ") if len(found) > 1 else 0
-                if best is None or score > best[0]:
-                    best = score, number, separator, cells
-            if best is not None and best[0] == 2 * len(form.required):
-                break
-        if best is None:
+    def find(
+        cls, file: TextFile, form: Form, chosen: Chosen, measured: Collection[str]
+    ) -> "Layout":
+        top = list(islice(file.lines(), HEADER_WITHIN + 1))
+        if not any(map(str.strip, top)):
             raise InputError(f"{file.path} is empty; export the {form.kind} again")
-        score, number, separator, header = best
-        if not score:  # show the names that there are, as well as can be told
-            top = list(enumerate(islice(file.lines(), HEADER_WITHIN), 1))
-            tries = ((n, _header_cells(line, mark)) for n, line in top for mark in SEPARATORS[:-1])
-            number, header = max(tries, key=lambda attempt: len(attempt[1]))
-        if _has_row_names(next(islice(file.lines(), number, None), ""), separator, len(header)):
-            header = ["", *header]
-        places = form.places(header, chosen, f"{file.path}, line {number}")
-        return cls(file, separator, number, header, places)
+        line, separator, header = header_of_text(top, form, chosen)
+        plan = form.plan(header, chosen, measured, f"{file.path}, line {line}")
+        return cls(file, separator, line, header, plan)
+
+    @cached_property
+    def marks(self) -> list[int]:
+        """The columns by which a repeated header is known. The first has few distinct cells."""
+        roles = self.plan.roles
+        places = [place for role in ("action", *roles) for place in roles.get(role, [])]
+        return places if len(roles) > 1 else [*places, *range(len(self.header))]
 
     def is_filler(self, cells: Sequence[str]) -> bool:
         """An empty row, or the header again where files were joined."""
         return not "".join(cells).strip() or all(
             place < len(cells) and name_key(cells[place]) == name_key(self.header[place])
-            for place in self.places.values()
+            for place in self.marks
         )
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
@@ -160,8 +75,8 @@ class Layout:
     def line_of(self, row: int) -> int:
         return next(islice(self.rows(), row, None))[0]
 
-    def batches(self) -> Iterator[dict[str, pa.Array]]:
-        """The text of each role's column. Only fillers are left out."""
+    def batches(self) -> Iterator[dict[int, pa.Array]]:
+        """The text of each column of the plan. Only fillers are left out."""
         first = next(self.rows(), None)
         if first is None:
             return
@@ -173,7 +88,7 @@ class Layout:
             delimiter=self.separator, newlines_in_values=True, invalid_row_handler=self._on_ragged
         )
         as_text = arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()))
-        for block in self.file.blocks(self.header_line):
+        for block in self.file.blocks(self.header_line, self.separator):
             owned = pa.array([block])[0].as_buffer()
             try:
                 parsed = arrow_csv.read_csv(pa.BufferReader(owned), reading, parsing, as_text)
@@ -182,20 +97,23 @@ class Layout:
             for batch in map(self._without_fillers, parsed.to_batches()):
                 if self._hides_cells(batch):
                     raise self._first_fault(width, "cells lie outside the table")
-                yield {role: batch.column(place) for role, place in self.places.items()}
+                yield {place: batch.column(place) for place in self.plan.places}
 
     def _on_ragged(self, row: Any) -> str:
         cells = row.text.replace('"', "").split(self.separator)
         return "skip" if self.is_filler(cells) else "error"
 
     def _without_fillers(self, batch: pa.RecordBatch) -> pa.RecordBatch:
-        place = self.places["action"]
-        actions = batch.column(place)
-        distinct = pc.unique(actions).to_pylist()
-        odd = [text for text in distinct if name_key(text) in ("", name_key(self.header[place]))]
+        place = self.marks[0]
+        cells, name = batch.column(place), name_key(self.header[place])
+        # Digits rule out an empty cell, and most headers, without a look at each distinct cell.
+        distinct = pc.unique(cells)
+        if not re.search(r"\d", name):
+            distinct = distinct.filter(pc.invert(pc.match_substring_regex(distinct, r"^[^(\[]*\d")))
+        odd = [text for text in distinct.to_pylist() if name_key(text) in ("", name)]
         if not odd:
             return batch
-        dropped = np.array(pc.is_in(actions, pa.array(odd)))
+        dropped = np.array(pc.is_in(cells, pa.array(odd)))
         suspects = zip(*(cells.to_pylist() for cells in batch.filter(dropped).columns), strict=True)
         dropped[dropped.copy()] = [self.is_filler(cells) for cells in suspects]
         return batch.filter(~dropped)
@@ -211,8 +129,17 @@ class Layout:
         return False
 
     def _holds_row(self, cell: str) -> bool:
-        later = re.split("[\r\n]", cell)[1:]
-        return any(line.count(self.separator) >= len(self.header) - 1 for line in later)
+        """Whether a cell of several lines has one that looks like a row, and not like prose."""
+        lines = re.split("[\r\n]", cell)
+        return len(lines) > 1 and any(map(self._looks_like_row, lines))
+
+    def _looks_like_row(self, line: str) -> bool:
+        cells = line.split(self.separator)
+        if len(cells) < max(len(self.header), 2):
+            return False
+        if self.plan.numbers & set(self.marks):
+            return all(re.search(r"\d", cells[i]) for i in self.plan.numbers & set(self.marks))
+        return not any(cell.startswith(" ") for cell in cells)
 
     def _first_fault(self, width: int, otherwise: str) -> InputError:
         named = len(self.header)
@@ -242,18 +169,3 @@ class Layout:
             f"{self.file.path}, line {line}: a quote opens a cell that runs on over later rows; "
             "close the quote, or remove it"
         )
-
-
-def _has_row_names(first_row: str, separator: str, named: int) -> bool:
-    """R's write.table starts each row with its number, in quotes, and gives that no header."""
-    row = first_row.rstrip("\r\n")
-    numbered = re.match(rf'"\d+"{re.escape(separator)}', row) and not row.endswith(separator)
-    return bool(numbered) and len(next(csv.reader([row], delimiter=separator))) == named + 1
-
-
-def _header_cells(line: str, separator: str) -> list[str]:
-    """Unnamed columns at the end do not count. NumPy writes "# " before a header."""
-    cells = next(csv.reader([line.removeprefix("# ")], delimiter=separator), [])
-    while cells and not cells[-1].strip():
-        cells.pop()
-    return [cell.strip() for cell in cells]

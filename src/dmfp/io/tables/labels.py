@@ -1,148 +1,111 @@
 """The labels of states and actions: text as typed, in natural order."""
 
-import re
-import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from dmfp.arrays import Booleans, Integers
 from dmfp.errors import InputError
 from dmfp.io.tables.columns import shown
-from dmfp.io.tables.table import Coded, Table
-from dmfp.logs.belief import MAX_PAIRS
+from dmfp.io.tables.from_frame import is_whole
+from dmfp.io.tables.spellings import lookalikes, natural_order, tidied, with_one_spelling
+from dmfp.io.tables.table import Column, Table
 from dmfp.models.space import label_text
 
-MAX_STATES = 1_000_000
-UNNAMED = "(empty)"
+MAX_LABELS = 1_000_000
+MAX_PAIRS = 5_000_000  # states × actions
 FILL_IN = "fill it in, or delete the row if it is a total or a note"
-
-NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
-WHOLE_AS_FLOAT = re.compile(r"(-?[0-9]+)[.,]0+")
+# With this many pairs of look-alikes that are both left, case or spacing has a meaning.
+DELIBERATE_LOOKALIKES = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Steps:
-    """The labels of a table of transitions, and each row's positions among them."""
+class Labelled:
+    """The labels that some columns share, and for each column its rows' positions among them."""
 
-    states: NDArray[Any]
-    actions: NDArray[Any]
-    state: Integers
-    action: Integers
-    next_state: Integers  # -1 where a row that ends names none
+    labels: NDArray[Any]
+    codes: list[Integers]  # -1 where the cell is missing
 
 
-def read_steps(table: Table, ends: Booleans, unnamed: str | None) -> Steps:
-    """An empty next state in a row that goes on is refused with the remedy `unnamed`.
-
-    If that is None, such rows enter a state of their own, which is never left.
-    """
-    _require_few_labels(table)
-    state, action = filled_labels(table, "state"), filled_labels(table, "action")
-    following = tidied(table.coded["next_state"])
-    lost = following.rows_with([not text for text in following.texts]) & ~ends
-    if unnamed is not None:
-        table.refuse(lost, "next_state", unnamed)
-    elif lost.any():
-        codes = np.where(lost, np.int32(len(following.texts)), following.codes)
-        following = Coded([*following.texts, UNNAMED], codes)
-    state, following = _with_one_spelling(table, state, following)
-    states, (state_at, next_at) = _positions(state, following)
-    actions, (action_at,) = _positions(action)
-    if len(states) * len(actions) > MAX_PAIRS:
-        raise InputError(
-            f"{table.name} has {len(states):,} states and {len(actions):,} actions, and the limit "
-            f"is {MAX_PAIRS:,} pairs of them; group their values into bins"
+def read_labels(
+    columns: Sequence[Column], notes: list[str], missing: Collection[str] = ("",)
+) -> Labelled:
+    """Labels are integers if every column of a DataFrame holds integers, and otherwise text."""
+    for column in columns:
+        if (count := len(column.encoded[0])) > MAX_LABELS:
+            raise InputError(
+                f"{column.origin.name}: column {shown(column.name)} has {count:,} different "
+                f"labels, and the limit is {MAX_LABELS:,}; group its values with the setting bins"
+            )
+    typed, whole = zip(*(spelt(column.encoded[0]) for column in columns), strict=True)
+    spellings, changed = with_one_spelling([tidied(texts) for texts in typed])
+    if changed:
+        notes.append(
+            "the state columns spell numbers in two ways, such as 1.0 and 1; both were joined"
         )
-    for kind, labels in (("states", states), ("actions", actions)):
-        _note_lookalikes(table, kind, labels.tolist())
-    return Steps(states, actions, state_at, action_at, next_at)
-
-
-def filled_labels(table: Table, role: str) -> Coded:
-    column = tidied(table.coded[role])
-    table.refuse(column.rows_with([not text for text in column.texts]), role, FILL_IN)
-    return column
-
-
-def tidied(column: Coded) -> Coded:
-    """Without what cannot be seen: spaces around a label, and how its accents are stored."""
-    trimmed = [_trimmed(text) for text in column.texts]
-    # In a picture of a board, all of one width, "X  " and "  X" are different states.
-    drawn = [text for text in column.texts if text]
-    if len(set(map(len, drawn))) == 1 and len(set(trimmed)) < len(set(column.texts)):
-        trimmed = column.texts
-    texts = [label_text(text.replace("\0", "")) for text in trimmed]
-    return Coded(texts, column.codes, column.whole)
-
-
-def _trimmed(text: str) -> str:
-    bare = text.strip().strip("\ufeff\u200b\0")
-    # After a space, a CSV parser no longer takes quotes as quotes.
-    quoted = text[:1] == " " and len(bare) > 1 and bare[0] == bare[-1] == '"'
-    return bare[1:-1].replace('""', '"').strip() if quoted else bare
-
-
-def without_point_zero(text: str) -> str:
-    match = WHOLE_AS_FLOAT.fullmatch(text)
-    return match[1] if match else text
-
-
-def _with_one_spelling(table: Table, *columns: Coded) -> tuple[Coded, ...]:
-    """Join 1 in one column with 1.0 in the other, as a program writes a column with gaps."""
-    plain = [[without_point_zero(text) for text in column.texts] for column in columns]
-    typed = [set(column.texts) for column in columns]
-    apart = any(len(set(a)) < len(b) for a, b in zip(plain, typed, strict=True))
-    if apart or len(set().union(*plain)) == len(set().union(*typed)):
-        return columns
-    table.notes.append("one state column writes 1.0 where the other writes 1; both were read as 1")
-    return tuple(Coded(t, c.codes, c.whole) for t, c in zip(plain, columns, strict=True))
-
-
-def _positions(*columns: Coded) -> tuple[NDArray[Any], list[Integers]]:
-    texts = natural_order({text for column in columns for text in column.texts} - {""})
-    place = {text: position for position, text in enumerate(texts)} | {"": -1}
-    positions = [
-        np.array([place[text] for text in column.texts], np.int32)[column.codes]
-        for column in columns
+    ordered = natural_order(set().union(*spellings).difference(missing))
+    place = {text: position for position, text in enumerate(ordered)}
+    codes = [
+        np.array([place.get(text, -1) for text in texts], np.int32)[column.encoded[1]]
+        for texts, column in zip(spellings, columns, strict=True)
     ]
-    whole = all(column.whole for column in columns)
-    return np.array(list(map(int, texts))) if whole else np.array(texts, object), positions
+    integers = all(whole) and not columns[0].origin.is_file
+    return Labelled(
+        np.array([*map(int, ordered)], int) if integers else np.array(ordered, object), codes
+    )
 
 
-def natural_order(texts: Iterable[str]) -> list[str]:
-    """Numbers by value, then other labels with "s2" before "s10"."""
+def spelt(cells: pa.Array) -> tuple[list[str], bool]:
+    """Cells as text, with "" for a null. Also whether they are all integers."""
+    if pa.types.is_fixed_size_list(cells.type):
+        entries = np.asarray(cells.flatten()).reshape(-1, cells.type.list_size)
+        rows = iter(entries if entries.dtype == np.float32 else entries.tolist())
+        return [
+            "" if null else label_text(tuple(next(rows))) for null in np.asarray(cells.is_null())
+        ], False
+    values = cells.to_pylist()
+    whole = all(value is None or is_whole(value) for value in values)
+    spelling: Any = int if whole else np.float32 if cells.type == pa.float32() else lambda x: x
+    return ["" if value is None else str(spelling(value)) for value in values], whole
 
-    def key(text: str) -> tuple[Any, ...]:
-        if NUMBER.fullmatch(number := text.replace(",", ".")):
-            return 0, float(number), text
-        padded = re.sub("[0-9]+", lambda digits: digits[0].zfill(20), text.casefold())
-        return 1, padded, text
 
-    return sorted(texts, key=key)
+def require_few_pairs(table: Table, states: int, actions: int) -> None:
+    if states * actions > MAX_PAIRS:
+        raise InputError(
+            f"{table.origin.name} has {states:,} states and {actions:,} actions, and the limit is "
+            f"{MAX_PAIRS:,} pairs of them; group their values with the setting bins"
+        )
 
 
-def _note_lookalikes(table: Table, kind: str, labels: list[Any]) -> None:
-    seen: dict[Any, str] = {}
-    pairs = []
-    for text in map(str, labels):
-        plain = without_point_zero(unicodedata.normalize("NFKC", text).casefold())
-        plain = re.sub(r"\s+", " ", plain).replace(", ", ",")
-        first = seen.setdefault(re.sub(r"^0+(?=\d)|(?<=\w\w)\.$", "", plain), text)
-        if first != text:
-            pairs.append(f"{shown(first)} and {shown(text)}")
+def check_lookalikes(
+    table: Table,
+    kind: str,
+    labels: NDArray[Any],
+    left: Booleans | None = None,
+    entered: Booleans | None = None,
+) -> None:
+    """Note labels such as Low and low. Refuse them if the slip would make one a dead end.
+
+    For states, `left` marks those that have rows, and `entered` those entered without an end.
+    """
+    pairs = lookalikes(labels) if labels.dtype == object else []
+    names = [f"{shown(labels[a])} and {shown(labels[b])}" for a, b in pairs]
+    if (
+        left is not None
+        and entered is not None
+        and sum(left[a] and left[b] for a, b in pairs) < DELIBERATE_LOOKALIKES
+    ):
+        for (a, b), name in zip(pairs, names, strict=True):
+            if left[a] != left[b] and entered[stuck := a if left[b] else b]:
+                raise InputError(
+                    f"{table.origin.name}: are {name} one state? As written, "
+                    f"{shown(labels[stuck])} is entered but never left. Spell them alike, or if "
+                    "they do differ, give one a name that says so"
+                )
     if pairs:
         more = f", as were {len(pairs) - 3:,} more such pairs" * (len(pairs) > 3)
-        table.notes.append(f"{', '.join(pairs[:3])} were read as different {kind}{more}")
-
-
-def _require_few_labels(table: Table) -> None:
-    for role in ("state", "next_state", "action"):
-        if (count := len(table.coded[role].texts)) > MAX_STATES:
-            raise InputError(
-                f"{table.name}: column {shown(table.header[table.places[role]])} has {count:,} "
-                f"different labels, and the limit is {MAX_STATES:,}; group its values into bins"
-            )
+        table.notes.append(f"{', '.join(names[:3])} were read as different {kind}{more}")

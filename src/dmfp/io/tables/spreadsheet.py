@@ -1,7 +1,9 @@
 """CSV files whose labels survive being opened in a spreadsheet."""
 
 import re
+from collections.abc import Callable
 
+import numpy as np
 import pandas as pd
 
 _MONTH = (
@@ -15,6 +17,7 @@ _HARMED = re.compile(
     rf"\s*[-+=@'\t\r].*|true|false|(?=.*\d)[\s($€£]*([\d\s.,:/-]|{_MONTH})+(e[-+]?\d+|[ap]m|[%)])?",
     re.IGNORECASE | re.DOTALL,
 )
+_PARTING = re.compile('[,;\t"\r\n]')
 
 
 def as_text(label: object) -> str:
@@ -25,9 +28,24 @@ def as_text(label: object) -> str:
 
 def csv_bytes(frame: pd.DataFrame, labels: tuple[str, ...]) -> bytes:
     """`labels` names the columns of labels. Excel reads UTF-8 only after a byte-order mark."""
-    guarded = {
-        name: frame[name].map({label: as_text(label) for label in frame[name].unique()})
-        for name in labels
-    }
-    text = frame.assign(**guarded).to_csv(index=False, lineterminator="\r\n", float_format="%.12g")
+    columns = [
+        [_quoted(str(name)), *_cells(column, as_text if name in labels else _plain)]
+        for name, column in frame.items()
+    ]
+    text = "".join(",".join(row) + "\r\n" for row in zip(*columns, strict=True))
     return text.encode("ascii" if text.isascii() else "utf-8-sig")
+
+
+def _cells(column: pd.Series, spelling: Callable[[object], str]) -> list[str]:
+    codes, distinct = pd.factorize(column)
+    texts = [_quoted(spelling(value)) for value in distinct.tolist()]
+    return np.array([*texts, ""], object)[codes].tolist()
+
+
+def _plain(value: object) -> str:
+    return f"{value:.12g}" if isinstance(value, float) else str(value)
+
+
+def _quoted(text: str) -> str:
+    """Spreadsheets also part cells at semicolons and tabs, which CSV writers leave bare."""
+    return '"' + text.replace('"', '""') + '"' if _PARTING.search(text) else text

@@ -1,73 +1,117 @@
 """Read a policy for the states and actions of a log."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
+import pandas as pd
 import xarray as xr
 
-from dmfp.arrays import Integers
+from dmfp.arrays import Floats, Integers
 from dmfp.errors import InputError
 from dmfp.io.tables.cells import probabilities
-from dmfp.io.tables.columns import Form, listed
-from dmfp.io.tables.labels import filled_labels, without_point_zero
+from dmfp.io.tables.columns import Form, listed, shown
+from dmfp.io.tables.labels import FILL_IN, spelt
+from dmfp.io.tables.read import read_table
+from dmfp.io.tables.spellings import lookalike_key, tidied, value_key
 from dmfp.io.tables.spreadsheet import as_text
-from dmfp.io.tables.table import Source, Table, read_table
-from dmfp.models.space import Space
+from dmfp.io.tables.table import Column, Source, Table
+from dmfp.models.space import Space, label_text
 
-POLICY = Form("policy", ("state", "action"), ("probability",))
+POLICY = Form("policy", ("state", "action"), ("probability", "share"))
 
 
 def read_policy(
-    source: Source, space: Space, encoding: str = "utf-8"
+    source: Source | Mapping[Any, Any], space: Space, encoding: str = "utf-8"
 ) -> tuple[xr.DataArray, list[str]]:
     """Return probabilities [state, action], and the listed states that the log does not hold.
 
-    A policy may well cover more states than a log has met. Without a probability column, each
-    state has one row.
+    The source is a table, or a mapping from each state to its action or to {action: probability}.
+    The row of a state that it leaves out is all zeros. With a `share` column in place of
+    `probability`, a state's row may sum to less than 1.
     """
+    if isinstance(source, Mapping) and not {*POLICY.required} <= source.keys():
+        source = _listing(source)
     table = read_table(source, POLICY, encoding=encoding)
-    state, strangers = _positions(table, "state", space.states.tolist())
-    action, _ = _positions(table, "action", space.actions.tolist())
-    if "probability" in table:
-        chance = probabilities(table, state, ("state",))
-    else:
-        chance, repeated = np.ones(len(table)), np.ones(len(table), bool)
-        repeated[np.unique(state, return_index=True)[1]] = False
-        table.refuse(repeated, "state", "list each state once, or add a probability column")
+    state, strangers = _positions(table["state"], space.states.tolist())
+    action, _ = _positions(table["action"], space.actions.tolist())
+    chance = _chances(table, state)
     states, actions = space.shape
     acting = np.append(~space.terminal, False)[np.minimum(state, states)] & (chance > 0)
-    table.refuse(
+    table["action"].refuse(
         acting & (action >= actions),
-        "action",
         f"the log has no such action; choose from {listed(space.actions.tolist(), 10)}",
     )
     untried = acting.copy()
     untried[acting] = ~space.available[state[acting], action[acting]]
-    table.refuse(
+    table["action"].refuse(
         untried,
-        "action",
         "the log does not show where that action leads from this state, so it cannot be valued; "
         "choose one that values.csv lists for the state",
     )
     policy = np.zeros(space.shape)
     np.add.at(policy, (state[acting], action[acting]), chance[acting])
-    missing = ~space.terminal & ~policy.any(axis=-1)
-    if missing.any():
-        hint = f" (the log has no {listed(strangers, 3)})" if strangers else ""
-        raise InputError(f"{table.name} has no row for {space.name_states(missing)}{hint}; add it")
+    _refuse_slips(table, space, policy, strangers)
     return xr.DataArray(policy, [("state", space.states), ("action", space.actions)]), strangers
 
 
-def _positions(table: Table, role: str, labels: list[object]) -> tuple[Integers, list[str]]:
+def _listing(policy: Mapping[Any, Any]) -> pd.DataFrame:
+    rows = [
+        (label_text(state), label_text(action), chance)
+        for state, choice in policy.items()
+        for action, chance in (choice if isinstance(choice, Mapping) else {choice: 1}).items()
+    ]
+    frame = pd.DataFrame(rows, columns=["state", "action", "probability"])
+    return frame.set_axis([state for state, _, _ in rows])
+
+
+def _chances(table: Table, state: Integers) -> Floats:
+    for role in ("probability", "share"):
+        if role in table:
+            return probabilities(
+                table[role], state, {"state": table["state"]}, whole=role != "share"
+            )
+    repeated = np.ones(len(table), bool)
+    repeated[np.unique(state, return_index=True)[1]] = False
+    table["state"].refuse(repeated, "list each state once, or add a probability column")
+    return np.ones(len(table))
+
+
+def _refuse_slips(table: Table, space: Space, policy: Floats, strangers: list[str]) -> None:
+    """A state left out acts as logged, so a misspelt one would change nothing, unnoticed."""
+    if not strangers:
+        return
+    uncovered = space.states[~space.terminal & ~policy.any(axis=-1)].tolist()
+    alike = {lookalike_key(str(label)): label for label in uncovered}
+    for stranger in strangers:
+        if (label := alike.get(lookalike_key(stranger))) is not None:
+            raise InputError(
+                f"{table.origin.name} lists {shown(stranger)}, where the log has {shown(label)}; "
+                "spell them alike"
+            )
+    if not policy.any():
+        raise InputError(
+            f"{table.origin.name} lists {listed(strangers, 3)}, and none of the log's states, "
+            f"which are {listed(uncovered)}"
+        )
+
+
+def _positions(column: Column, labels: list[object]) -> tuple[Integers, list[str]]:
     """Each row's position in `labels`. Other labels are numbered on from there, and returned."""
     known = {
         spelling(str(label)): position
-        for spelling in (without_point_zero, str.strip, str, as_text)  # the last one wins
+        for spelling in (value_key, str.strip, str, as_text)  # the last one wins
         for position, label in enumerate(labels)
     }
+    distinct, codes = column.encoded
+    typed = spelt(distinct)[0]
+    tidy = tidied(typed)
+    column.refuse(np.array([not text for text in tidy])[codes], FILL_IN)
     strangers: dict[str, int] = {}
-    column, positions = filled_labels(table, role), []
-    for typed, text in zip(table.coded[role].texts, column.texts, strict=True):
-        found = [known[s] for s in (typed, text, without_point_zero(text)) if s in known]
+    positions = []
+    for raw, text in zip(typed, tidy, strict=True):
+        found = [known[s] for s in (raw, text, value_key(text)) if s in known]
         positions.append(
             found[0] if found else len(labels) + strangers.setdefault(text, len(strangers))
         )
-    return np.array(positions)[column.codes], list(strangers)
+    return np.array(positions)[codes], list(strangers)

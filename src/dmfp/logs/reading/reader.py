@@ -1,158 +1,236 @@
-"""Read a log of transitions."""
+"""Read a log: settle what its columns mean, then make transitions of its rows.
 
-import re
+A log that names each next state goes through `episodes`. One that does not is a panel, which
+`timeline` puts in order and `panel` pairs, or else a table of one-step decisions.
+"""
+
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from dmfp.arrays import Booleans, Floats, Integers
-from dmfp.io.tables.cells import flags, numbers
-from dmfp.io.tables.columns import Form, name_key, shown
-from dmfp.io.tables.labels import Steps, filled_labels, read_steps
-from dmfp.io.tables.table import Source, Table, read_table
+from dmfp.errors import InputError
+from dmfp.io.tables.cells import MISSING
+from dmfp.io.tables.columns import in_one_message, name_key, shown
+from dmfp.io.tables.labels import FILL_IN, Labelled, check_lookalikes, require_few_pairs
+from dmfp.io.tables.read import read_table
+from dmfp.io.tables.table import Source, Table
 from dmfp.logs.log import Log, Reading
+from dmfp.logs.reading.covariates import read_covariates
+from dmfp.logs.reading.endings import read_ends, refuse_unflagged_ends, without_resets
+from dmfp.logs.reading.episodes import with_counted_starts, with_episodes
+from dmfp.logs.reading.gaps import read_missing_labels, with_unnamed_next_states
+from dmfp.logs.reading.measurements import measurement_faults
+from dmfp.logs.reading.panel import panel_transitions
+from dmfp.logs.reading.payments import read_payments, require_payments, with_ends_unpaid
+from dmfp.logs.reading.questions import could_be_next_state, note_possible_ends, open_questions
+from dmfp.logs.reading.roles import (
+    COUNT_NAMES,
+    LOG,
+    read_counts,
+    read_subjects,
+    subject_candidates,
+    with_counts,
+)
+from dmfp.logs.reading.rows import Rows, occurring
 from dmfp.logs.reading.settings import ReadingSettings
+from dmfp.logs.reading.shapes import refuse_other_shapes
+from dmfp.logs.reading.states import read_role, unused_bins, whole_column
+from dmfp.logs.reading.steps import time_in_steps
+from dmfp.logs.reading.timeline import Timeline, is_one_step, read_timeline
 
-LOG = Form(
-    "log", ("state", "action", "reward", "next_state"), ("done", "truncated", "count", "episode")
-)
-LARGEST_REWARD = 1e60  # fourth moments of the values must stay finite
-ROW_FIELDS = ("state", "action", "reward", "next_state", "done", "count", "episode")
-# Too unsure to take as `done`: they may as well mark the end of a recording.
-MAY_END = re.compile("(is|episode)?(done|end|ended|finished|final|last|terminal|gameover)(flag)?")
-UNNAMED_NEXT = (
-    "name the next state or mark the row done, or else set dead_ends to terminal if the process "
-    "ends in such rows, or to unknown if the recording was cut off"
-)
+CHAIN_ACTION = "step"  # the one nominal action of a Markov chain
 
 
 def read_log(source: Source, *, dead_ends: str | None = None, **settings: Any) -> Log:
-    """`settings` are the keys of `ReadingSettings`."""
+    """`settings` are the keys of `ReadingSettings`. `Belief.from_log` describes them all."""
     asked = ReadingSettings.checked(settings)
-    columns: Any = asked.columns
-    table = read_table(source, LOG, columns, asked.decimal, asked.encoding)
-    reward = numbers(table, "reward")
-    table.refuse(
-        np.abs(reward) > LARGEST_REWARD,
-        "reward",
-        f"the limit is ±{LARGEST_REWARD:g}, so use a larger unit, or a smaller penalty",
-    )
-    count = _counts(table) if "count" in table else None
-    done, stops = _endings(table)
-    ends = np.zeros(len(table), bool) if done is None else done
-    steps = read_steps(table, ends, None if dead_ends else UNNAMED_NEXT)
-    episode = _episodes(table) if "episode" in table else None
-    if count is None and episode is None:
-        episode = _episodes_between(steps, stops)
-    elif count is None and episode is not None:
-        episode = _parted_at_ends(episode, steps, ends, stops, table)
-    log = Log(**vars(steps), reward=reward, done=done, count=count, episode=episode)
-    if "episode" in table and count is None:
-        log = _with_starts_first(log, table)
-    used = table.places.values()
-    ignored = [name for i, name in enumerate(table.header) if name and i not in used]
-    if done is None and "done" not in (columns or {}):
-        table.notes.extend(
-            f"column {shown(name)} was not used; if it marks where the process ends, name it with "
-            f"the setting columns (done={name})"
-            for name in ignored
-            if MAY_END.fullmatch(name_key(name))
-        )
-    names = {role: table.header[place] for role, place in table.places.items()}
-    return replace(
-        log, reading=Reading(dict(names), ignored, table.notes, settings=asked.model_dump())
-    )
+    if dead_ends not in (None, "terminal", "unknown"):
+        raise InputError(f'dead_ends is {dead_ends!r}; choose "terminal" or "unknown"')
+    measured = {*asked.bins, *map(whole_column, asked.bins)}
+    table = read_table(source, LOG, asked.columns, asked.decimal, asked.encoding, measured)
+    refuse_other_shapes(table)
+    done, cut = read_ends(table)
+    table, timeline, clock = _settled(table, asked, done, cut)
+    rows, states, actions, edges = _read_rows(table, asked, done, cut)
+
+    if timeline is not None:
+        time = None if timeline.times is None else timeline.times.values
+        rows = replace(rows, subject=timeline.subject, time=time).take(timeline.order)
+        rows, subjects = replace(rows, episode=timeline.episode), timeline.subjects
+        rows = panel_transitions(table, rows, states, clock, asked.rewards, dead_ends)
+        if timeline.times is not None and asked.date_format is None:
+            asked = asked.model_copy(update={"date_format": timeline.times.date_format})
+    else:
+        table["state"].refuse(rows.state < 0, FILL_IN)
+        if "action" in table:
+            table["action"].refuse(rows.action < 0, FILL_IN)
+        require_payments(table, asked.rewards, states, rows, np.ones(len(rows), bool))
+        if "next_state" in table:
+            rows = read_missing_labels(table, rows, states)
+            note_possible_ends(table, asked)
+            table, rows, subjects = with_episodes(table, rows, asked)
+            rows = without_resets(table, with_counted_starts(rows))
+        else:
+            table, rows, subjects = _as_single_steps(table, rows, asked)
+
+    rows = replace(rows, reward=with_ends_unpaid(table, asked.rewards, states, rows, dead_ends))
+    entered = occurring(rows.next_state[~rows.ends], len(states))
+    check_lookalikes(table, "states", states, occurring(rows.state, len(states)), entered)
+    check_lookalikes(table, "actions", actions)
+    if dead_ends is None and rows.done is not None:
+        refuse_unflagged_ends(table, rows, states)
+    rows, states = with_unnamed_next_states(table, rows, states, dead_ends)
+    return _log(table, rows, states, actions, subjects, _reading(table, asked, edges))
 
 
-def _counts(table: Table) -> Floats:
-    count = numbers(table, "count")
-    table.refuse(
-        (count < 0) | (count != np.floor(count)) | (count > 1e15),
-        "count",
-        "write how many times the row occurred, or turn it off with the setting columns (count=)",
-    )
-    return count
+def _settled(
+    table: Table, asked: ReadingSettings, done: Booleans | None, cut: Booleans
+) -> tuple[Table, Timeline | None, Floats | None]:
+    """The table with its roles; for a panel also its timeline, and its time in steps of a grid.
 
-
-def _endings(table: Table) -> tuple[Booleans | None, Booleans]:
-    """Which rows end the process, and which end the process or just its recording."""
-    cut = flags(table, "truncated") if "truncated" in table else np.zeros(len(table), bool)
-    if "done" not in table:
-        return None, cut
-    done = flags(table, "done")
-    # Gym's `done` covers time limits too, where Gymnasium's `terminated` does not.
-    if "done" in name_key(table.header[table.places["done"]]) and (done & cut).any():
-        table.notes.append("rows that are both done and truncated were read as not ending")
-        done = done & ~cut
-    return done, done | cut
-
-
-def _episodes(table: Table) -> Integers:
-    column = filled_labels(table, "episode")
-    numbered, _ = pd.factorize(np.array(column.texts, object))
-    return numbered.astype(np.int32)[column.codes]
-
-
-def _episodes_between(steps: Steps, stops: Booleans) -> Integers | None:
-    """Number the runs between stops, provided that each row follows from the one before."""
-    follows = (steps.next_state[:-1] == steps.state[1:]) | stops[:-1]
-    if not (stops.any() and follows.all()):
-        return None
-    return np.cumsum(stops, dtype=np.int32) - stops
-
-
-def _parted_at_ends(
-    episode: Integers, steps: Steps, ends: Booleans, stops: Booleans, table: Table
-) -> Integers:
-    """A label may hold several episodes: a patient returns, or joined files each count from 1."""
-    if np.bincount(episode[ends]).max(initial=0) < 2:
-        return episode
-    order = np.argsort(episode, kind="stable")
-    state, following, ended = steps.state[order], steps.next_state[order], ends[order]
-    follows = following[:-1] == state[1:]
-    # Logs of fixed length repeat the last state after the end, and that starts nothing.
-    padding = follows & ended[:-1] & ended[1:] & (following[1:] == state[1:])
-    new_label = np.diff(episode[order]) > 0
-    starts = new_label | (stops[order][:-1] & ~padding)
-    if not (follows | starts).all():
-        table.notes.append(
-            "some episode labels end more than once, in rows that do not follow on, and only one "
-            "start of each was counted; give each episode its own label"
-        )
-        return episode
-    if (starts > new_label).any():
-        table.notes.append("some episode labels end more than once, and were split at each end")
-    parted = np.zeros_like(episode)
-    parted[order[1:]] = np.cumsum(starts)
-    return parted
-
-
-def _with_starts_first(log: Log, table: Table) -> Log:
-    """An episode starts at its first row. Make that so in a log that was sorted another way.
-
-    In any order, an unbroken episode leaves only its start state more often than it enters it.
+    All that is left open is raised in one message.
     """
-    episode = log.episode
-    assert episode is not None
-    follows = (log.next_state[:-1] == log.state[1:]) | (episode[:-1] < episode[1:])
-    if follows.all() and (episode[:-1] <= episode[1:]).all():
-        return log
-    visit = episode.astype(np.int64) * len(log.states)
-    left, row, departures = np.unique(visit + log.state, return_index=True, return_counts=True)
-    entered = np.sort((visit + log.next_state)[slice(None) if log.done is None else ~log.done])
-    arrivals = entered.searchsorted(left, "right") - entered.searchsorted(left)
-    starts = row[departures > arrivals]
-    starts = starts[np.bincount(episode[starts])[episode[starts]] == 1]
-    firsts = np.unique(episode, return_index=True)[1][episode[starts]]
-    moved = log.state[starts] != log.state[firsts]
-    if not moved.any():
-        return log
-    table.notes.append(
-        f"{moved.sum():,} episodes are not in the order of time; their starts were traced back"
+    timeline, clock, faults = None, None, []
+    # Turning the next state off says that there is none, unless it is to overrule a column.
+    no_sequel = "next_state" in asked.columns and not any(
+        could_be_next_state(column, table) for column in table.others
     )
-    order = np.arange(len(episode))
-    order[firsts[moved]], order[starts[moved]] = starts[moved], firsts[moved]
-    held = {name: getattr(log, name) for name in ROW_FIELDS}
-    return replace(log, **{name: rows[order] for name, rows in held.items() if rows is not None})
+    if "next_state" in table or no_sequel or is_one_step(table, asked, done):
+        table = with_counts(table, asked.columns)
+        if asked.step not in (None, "row"):
+            faults.append("each row is already a step, so the setting step does not apply")
+    else:
+        try:
+            timeline = read_timeline(table, asked, cut if done is None else done | cut)
+            table = with_counts(timeline.table, asked.columns, (timeline.order, timeline.episode))
+            clock = time_in_steps(timeline, asked.step)
+        except InputError as error:
+            faults.append(str(error))
+    faults = [
+        *open_questions(table, asked),
+        *unused_bins(table, asked.bins),
+        *measurement_faults(table, asked.bins),
+        *faults,
+    ]
+    if faults:
+        name = table.origin.name
+        faults = [fault.removeprefix(name).lstrip(",: ") for fault in faults]
+        raise InputError(f"{name}: {in_one_message(faults)}")
+    return table, timeline, clock
+
+
+def _read_rows(
+    table: Table, asked: ReadingSettings, done: Booleans | None, cut: Booleans
+) -> tuple[Rows, NDArray[Any], NDArray[Any], dict[str, list[float]]]:
+    """The rows as in the table, the labels of the states and the actions, and the bins' edges."""
+    count = read_counts(table["count"]) if "count" in table else None
+    paired = "next_state" in table
+    # Beside a next-state column, NA is a label as typed, unless it is one part of a state.
+    missing = {""} if paired and len(table.roles["state"]) == 1 else MISSING
+    roles = ["state", "next_state"] if paired else ["state"]
+    states, edges = read_role(table, roles, asked.bins, count, missing)
+    actions = Labelled(np.array([CHAIN_ACTION], object), [np.zeros(len(table), np.int32)])
+    if "action" in table:
+        actions, action_edges = read_role(table, ["action"], asked.bins, count, missing)
+        edges |= action_edges
+    require_few_pairs(table, len(states.labels), len(actions.labels))
+    if asked.rewards is not None and (unused := table.roles.keys() & {"reward", "cost"}):
+        name = table[unused.pop()].name
+        table.notes.append(f"column {shown(name)} was not used, since rewards was given")
+    rows = Rows(
+        source=np.arange(len(table), dtype=np.int32),
+        state=states.codes[0],
+        action=actions.codes[0],
+        reward=read_payments(table, asked.rewards, states.labels, states.codes[0]),
+        next_state=states.codes[1] if paired else np.full(len(table), -1, np.int32),
+        cut=cut,
+        done=done,
+        count=count,
+    )
+    return rows, states.labels, actions.labels, edges
+
+
+def _as_single_steps(
+    table: Table, rows: Rows, asked: ReadingSettings
+) -> tuple[Table, Rows, NDArray[Any] | None]:
+    """Each row is an episode. Those of one customer still belong together."""
+    if rows.done is None and "next_state" not in asked.columns:
+        table.notes.append("each episode has one row, so each row was read as a one-step decision")
+    rows = replace(rows, done=np.ones(len(rows), bool), cut=np.zeros(len(rows), bool))
+    if rows.count is not None:
+        return table, rows, None
+    rows = replace(rows, episode=rows.source)
+    for column in table.roles.get("episode", subject_candidates(table, asked.columns)[:1]):
+        subjects = read_subjects(column)
+        rows = replace(rows, subject=subjects.codes[0])
+        return table.with_role("episode", column), rows, subjects.labels
+    return table, rows, None
+
+
+def _reading(table: Table, asked: ReadingSettings, edges: dict[str, list[float]]) -> Reading:
+    paid = ("reward", "cost") if asked.rewards is not None else ()
+    names: dict[str, str | list[str]] = {
+        role: columns[0].name if len(columns) == 1 else [column.name for column in columns]
+        for role, columns in table.roles.items()
+        if role not in paid
+    }
+    used = {column.name for role in names for column in table.roles[role]}
+    # Further rows may be too few to show these roles by their cells.
+    judged = () if "next_state" in table else ("episode", "time")
+    pinned = {role: names[role] for role in judged if role in names}
+    if "count" in names and name_key(str(names["count"])) in COUNT_NAMES:
+        pinned["count"] = names["count"]
+    return Reading(
+        columns=names,
+        ignored_columns=[name for name in table.header if name and name not in used],
+        notes=table.notes,
+        costs="cost" in names,
+        has_actions="action" in table,
+        settings=asked.model_dump() | {"columns": asked.columns | pinned, "bins": edges},
+    )
+
+
+def _log(
+    table: Table,
+    rows: Rows,
+    states: NDArray[Any],
+    actions: NDArray[Any],
+    subjects: NDArray[Any] | None,
+    reading: Reading,
+) -> Log:
+    """Keep the labels that the transitions use, and number the episodes from 0."""
+    states, position = _used(states, rows.state, rows.next_state)
+    actions, action_position = _used(actions, rows.action)
+    episode = None if rows.episode is None else pd.factorize(rows.episode)[0].astype(np.int32)
+    subject = None
+    if rows.subject is not None and subjects is not None:
+        subject, present = pd.factorize(rows.subject)
+        subjects = subjects[present]
+        subject = None if np.array_equal(subject, episode) else subject.astype(np.int32)  # type: ignore[arg-type]
+    return Log(
+        states,
+        actions,
+        state=position[rows.state],
+        action=action_position[rows.action],
+        reward=rows.reward,
+        next_state=position[rows.next_state],
+        done=rows.done,
+        count=rows.count,
+        episode=episode,
+        subject=subject,
+        subjects=None if rows.subject is None else subjects,
+        starts=rows.starts,
+        time=rows.time,
+        covariates=read_covariates(table, rows.source),
+        reading=reading,
+    )
+
+
+def _used(labels: NDArray[Any], *codes: Integers) -> tuple[NDArray[Any], Integers]:
+    """The labels that occur, and each old code's new one. Its last entry keeps -1 as it is."""
+    used = np.logical_or.reduce([occurring(each, len(labels)) for each in codes])
+    return labels[used[:-1]], np.where(used, np.cumsum(used) - 1, -1).astype(np.int32)

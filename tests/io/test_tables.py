@@ -14,7 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import dmfp
-from dmfp.io.tables import delimited, labels, table
+from dmfp.io.tables import labels, table, text_file
 from dmfp.io.tables.spreadsheet import as_text, csv_bytes
 from dmfp.logs.reading.policies import read_policy
 from dmfp.logs.reading.reader import read_log
@@ -27,16 +27,6 @@ ROWS = [
     ("low", "sell", -3.0, "low", False),
 ]
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
-
-
-@pytest.fixture
-def saved(tmp_path):
-    def save(content, name="log.csv"):
-        path = tmp_path / name
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return path
-
-    return save
 
 
 def rows_of(source, **settings):
@@ -79,6 +69,13 @@ SAVED_OTHERWISE = {
     "separator after rows": CLEAN.replace("\n", ",\n").replace("done,", "done"),
     "separator after header": with_header(HEADER + ","),
     "notes": CLEAN.replace("\n", ',"two,\nlines"\n').replace('done,"two,\nlines"', "done,note"),
+    "a line break in the header": with_header('state,action,"reward\n(EUR)",next_state,done'),
+    "notes with commas": CLEAN.replace("\n", ',"one,\ntwo, 3, four, 5, six, 7, eight"\n').replace(
+        'done,"one,\ntwo, 3, four, 5, six, 7, eight"', "done,note"
+    ),
+    "inches and notes": CLEAN.replace("\n", ',5" pipe,"two\nlines"\n').replace(
+        'done,5" pipe,"two\nlines"', "done,part,note"
+    ),
     "other names": with_header("idstatefrom, ACTION ,Reward (EUR),NextState,terminated"),
     "short names": with_header("s,a,r,s',terminal"),
     "words": CLEAN.replace(",0\n", ",false\n").replace(",1\n", ",TRUE\n"),
@@ -122,11 +119,12 @@ FAULTS = [
     (EUROPEAN.replace("1200,25", "1200.25"), "line 3: .*line 2 holds '0,5'.*one decimal mark"),
     (CLEAN.replace("high,0", 'high,"0'), "line 2: a quote opens"),
     (with_header("state,action,reward,next_state,State"), "line 1: columns 1 .* and 5 .*state"),
-    ("title\n" + with_header("state,action,cost,next_state,done"), "line 2: no reward column"),
+    ("title\n" + with_header("state,action,gain,next_state,done"), "no reward column"),
     ("ward;drug;gain;then\n1;2;3;4\n", "no state column among 'ward', 'drug'"),
     (with_header("state,action,reward,next_state,count").replace(",1\n", ",-1\n"), "line 3.*count"),
     (with_header("s_t-1,a,r,s_t,done"), "no next_state column"),
     (CLEAN.replace("-3", "-1e308"), "line 4: column 'reward' .*limit"),
+    (CLEAN.replace("high,0", '"high,0').replace("low,0", 'low",0'), "line 2: a quote opens"),
     (HEADER, "no rows"),
     ("", "is empty"),
     (CLEAN + "x" * 2**21, "line 5: longer than the limit"),
@@ -147,10 +145,12 @@ def test_faults_far_into_a_long_file(saved):
             read_log(saved(long.encode() + last))
 
 
-@pytest.mark.parametrize("kind", ["notes", "Windows", "empty rows", "thousands commas"])
+@pytest.mark.parametrize(
+    "kind", ["notes", "inches and notes", "Windows", "empty rows", "thousands commas"]
+)
 def test_blocks_may_end_anywhere(saved, monkeypatch, kind):
     for size in range(30, 60, 3):
-        monkeypatch.setattr(delimited, "BLOCK", size)
+        monkeypatch.setattr(text_file, "BLOCK", size)
         assert rows_of(saved(SAVED_OTHERWISE[kind])) == ROWS
 
 
@@ -225,6 +225,7 @@ def test_an_unused_column_that_may_mark_the_ends_is_noted(saved):
 
 def test_labels_that_look_alike_are_noted(saved):
     rows = ["(0, 1);x;1;(0,1)", "at risk;x;1;at  risk", "Low;x;1;low", "Up;x;1;up"]
+    rows += [";".join(row.split(";")[::-1]).replace(";1;x;", ";x;1;") for row in rows]
     path = saved("\n".join(["state;action;reward;next_state", *rows]))
     (note,) = read_log(path).reading.notes
     assert all(words in note for words in ("'(0,1)'", "'at  risk'", "'Low' and 'low'", "1 more"))
@@ -266,7 +267,7 @@ def test_the_end_of_a_recording_is_not_terminal(saved, flags, cells, value):
     rows = [f"state,action,reward,next_state,{flags}"]
     rows += ["s,a,1,s" + ",0" * len(cells.split(","))] * 9 + [f"s,a,1,s,{cells}"]
     belief = dmfp.Belief.from_log(saved("\n".join(rows)))
-    assert dmfp.posterior(belief, discount=0.9, draws=10).v_mean.item() == pytest.approx(value)
+    assert dmfp.solve(belief.mean_mdp, discount=0.9).v.item() == pytest.approx(value)
 
 
 @pytest.mark.parametrize(("dead_ends", "value"), [("terminal", 4 / 3), ("unknown", 2)])
@@ -326,7 +327,7 @@ def test_an_episode_label_that_ends_more_than_once(saved, rows, value, note):
 
 
 def test_limits_are_stated(saved, monkeypatch):
-    for module, limit in [(table, "MAX_ROWS"), (labels, "MAX_STATES"), (labels, "MAX_PAIRS")]:
+    for module, limit in [(table, "MAX_ROWS"), (labels, "MAX_LABELS"), (labels, "MAX_PAIRS")]:
         with monkeypatch.context() as patch:
             patch.setattr(module, limit, 1)
             with pytest.raises(dmfp.InputError, match=r"limit (is|of) 1\b"):
@@ -366,7 +367,8 @@ def test_policies(saved):
         "low,wait\nhigh,hold": "line 3: .*no such action; choose from 'sell', 'wait'",
         "low,wait\nhigh,wait": "line 3: .*cannot be valued",
         "low,wait\nlow,sell": "line 3: .*each state once",
-        "low,wait\nHigh,sell": "no row for state 'high' .*'High'",
+        "low,wait\nHigh,sell": "lists 'High', where the log has 'high'",
+        "elsewhere,wait": "none of the log's states",
     }.items():
         with pytest.raises(dmfp.InputError, match=message):
             read("state,action\n" + rows)
@@ -381,3 +383,108 @@ def test_written_labels_stay_text_in_a_spreadsheet_and_read_back(saved):
     space = dmfp.Belief.from_log(saved(log)).space
     policy, _ = read_policy(saved(csv_bytes(frame, ("state", "action")), "policy.csv"), space)
     assert np.array_equal(policy, space.available)
+
+
+def test_a_label_that_a_spreadsheet_would_part_is_quoted():
+    frame = pd.DataFrame({"state": ["a;=1+1", "b\t=1", 'c"'], "value": [0.5, np.nan, 1e20]})
+    written = csv_bytes(frame, ("state",))
+    assert written == b'state,value\r\n"a;=1+1",0.5\r\n"b\t=1",\r\n"c""",1e+20\r\n'
+
+
+def test_a_policy_may_cover_some_states_only(saved):
+    space = dmfp.Belief.from_log(saved(CLEAN)).space
+    frame = pd.DataFrame({"state": ["low"], "action": ["wait"]})
+    for source in (saved("state,action\nlow,wait", "p.csv"), frame, {"low": "wait"}):
+        assert read_policy(source, space)[0].values.tolist() == [[0, 0], [0, 1]]
+    mixed = read_policy({"low": {"wait": 0.25, "sell": 0.75}}, space)[0]
+    assert mixed.values.tolist() == [[0, 0], [0.75, 0.25]]
+    assert read_policy(frame.assign(share=0.4), space)[0].values.tolist() == [[0, 0], [0, 0.4]]
+    with pytest.raises(dmfp.InputError, match="sum to 0.4"):
+        read_policy(frame.assign(probability=0.4), space)
+
+
+def test_a_stray_quote_in_a_long_file(saved):
+    notes = 'low,wait,1,low,0,"two\nlines"\n' * 50_000
+    log = read_log(saved(f'{HEADER},note\nlow,wait,1,low,0,5" pipe\n{notes}'))
+    assert len(log.state) == 50_001
+
+
+def test_an_encrypted_archive_is_refused(saved):
+    packed = bytearray(zipped(CLEAN))
+    packed[packed.index(b"PK\x01\x02") + 8] |= 1
+    with pytest.raises(dmfp.InputError, match="encrypted"):
+        read_log(saved(bytes(packed), "log.zip"))
+
+
+@pytest.mark.parametrize("suffix", ["parquet", "arrow", "xlsx", "jsonl", "npz", "jsonl.gz"])
+def test_a_damaged_file_of_any_format_is_refused(saved, tmp_path, suffix):
+    for path in (saved(CLEAN, f"log.{suffix}"), tmp_path / f"absent.{suffix}"):
+        with pytest.raises(dmfp.InputError, match="cannot be read"):
+            read_log(path)
+
+
+@pytest.mark.parametrize("role", HEADER.split(","))
+@pytest.mark.parametrize("cell", [{"a": 1}, [[1], [2, 3]], [{"a": 1}], {1}])
+def test_a_column_of_objects_is_refused_unless_it_is_unused(saved, role, cell):
+    frame = pd.read_csv(saved(CLEAN))
+    assert rows_of(frame.assign(info=[cell] * 3)) == ROWS
+    with pytest.raises(dmfp.InputError, match=f"column '{role}'"):
+        read_log(frame.assign(**{role: [cell] * 3}))
+
+
+@pytest.mark.parametrize("role", ["reward", "done"])
+def test_a_column_of_lists_is_no_number(saved, role):
+    with pytest.raises(dmfp.InputError, match=f"column '{role}'"):
+        read_log(pd.read_csv(saved(CLEAN)).assign(**{role: [[1, 2]] * 3}))
+
+
+def test_a_workbook_is_read_from_the_sheet_that_has_the_table(saved, tmp_path):
+    frame, path = pd.read_csv(saved(CLEAN)), tmp_path / "log.xlsx"
+    with pd.ExcelWriter(path) as book:
+        pd.DataFrame([["About this export"]]).to_excel(book, sheet_name="notes", header=False)
+        frame.to_excel(book, sheet_name="log", startrow=2, startcol=1, index=False)
+    assert rows_of(path) == ROWS
+    with pd.ExcelWriter(path, mode="a") as book:
+        frame.to_excel(book, sheet_name="more")
+    with pytest.raises(dmfp.InputError, match="sheets 'log', 'more'"):
+        read_log(path)
+    frame.assign(reward=[1, "n/a", 2]).to_excel(path, index=False)
+    with pytest.raises(dmfp.InputError, match="row 3: column 'reward' holds 'n/a'"):
+        read_log(path)
+
+
+@pytest.mark.parametrize(
+    ("state", "following", "labels"),
+    [
+        (
+            [(0, 0), (0, 1)],
+            [tuple(np.array([0, 1])), tuple(np.zeros(2, int))],
+            ["(0, 0)", "(0, 1)"],
+        ),
+        ([(0, 0), (0, 1)], [np.array([0.0, 1.0]), np.zeros(2)], ["(0, 0)", "(0, 1)"]),
+        (["(0, 0)", "(0, 1)"], ["(np.int64(0), np.int64(1))", "[0 0]"], ["(0, 1)", "[0 0]"]),
+        ([0.1, 0.7], np.float32([0.7, 0.1]), ["0.1", "0.7"]),
+        ([0.1, 0.7], np.float32([0.7, 0.1]).astype(float), ["0.1", "0.7"]),
+        ([0.1 + 0.2, 1 / 3], np.float32([1 / 3, 0.3]), ["0.3", "0.33333334"]),
+    ],
+)
+def test_equal_labels_are_one_state_whatever_their_types(state, following, labels):
+    log = read_log(pd.DataFrame({"state": state, "next_state": following, "a": 0, "reward": 1}))
+    assert log.states.tolist() == labels
+    assert log.state.tolist() == log.next_state.tolist()[::-1]
+
+
+def test_a_tuple_names_its_state():
+    cells = [tuple(cell) for cell in np.array([[0, 0], [0, 1]])]
+    rows = {"state": [(0, 0), (0, 1)], "next_state": cells[::-1], "reward": [3, 0]}
+    result = dmfp.compare(dmfp.Belief.from_log(rows), {"now": "logged"}, discount=0.5, start=(0, 0))
+    assert result.plugin.item() == pytest.approx(4)
+
+
+def test_a_model_table_asks_about_a_misspelt_dead_end_and_warns_of_other_lookalikes(saved):
+    with pytest.raises(dmfp.InputError, match="are 'Low' and 'low' one state"):
+        dmfp.MDP.from_table(saved(MODEL + "low,a,Low,1,1,0\n"), dead_ends="terminal")
+    with pytest.warns(dmfp.DataWarning, match="'Low' and 'low' were read as different states"):
+        dmfp.MDP.from_table(saved(MODEL + "low,a,Low,1,1,0\nLow,a,low,1,1,0\n"))
+    with pytest.raises(dmfp.InputError, match="column 'reward' .*limit"):
+        dmfp.MDP.from_table(saved(MODEL + "s,a,s,1,1e308,0\n"))

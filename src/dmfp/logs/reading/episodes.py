@@ -1,0 +1,189 @@
+"""The episodes of a log that names each next state, and the order of their rows."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dmfp.arrays import Floats, Integers
+from dmfp.errors import InputError
+from dmfp.io.tables.columns import listed
+from dmfp.io.tables.table import Table, combined
+from dmfp.io.tables.times import read_times
+from dmfp.logs.reading.roles import read_subjects, subject_candidates, time_candidates
+from dmfp.logs.reading.rows import Rows, firsts_of, sorting
+from dmfp.logs.reading.settings import ReadingSettings
+
+MAX_EXTRA_STARTS = 0.1  # for each episode; with more, the labels do not mark single runs
+
+
+def with_episodes(
+    table: Table, rows: Rows, asked: ReadingSettings
+) -> tuple[Table, Rows, NDArray[Any] | None]:
+    """The table with the roles that were found, the rows in order, and the episodes' labels."""
+    named = subject_candidates(table, asked.columns)
+    for column in table.roles.get("episode", named if len(named) == 1 else []):
+        trial = replace(table.with_role("episode", column), notes=[])
+        try:
+            subjects = read_subjects(column)
+        except InputError:
+            if "episode" in table:
+                raise
+            break
+        trial, ordered = _in_time_order(trial, replace(rows, subject=subjects.codes[0]), asked)
+        # A name such as `user` is believed if its rows make paths, or if the log is a chain.
+        between = None if "episode" in table else _nested_runs(ordered)
+        if between is not None:
+            ordered = replace(ordered, episode=between)
+        elif "episode" in table or "action" not in table or _are_paths(ordered):
+            ordered = _with_starts_first(trial, _parted_at_ends(trial, ordered))
+        else:
+            break
+        return replace(trial, notes=table.notes + trial.notes), ordered, subjects.labels
+    if named:
+        table.notes.append(
+            f"{listed([column.name for column in named])} was not used; if it says whose rows they "
+            f"are, name it with the setting columns (episode={named[0].name})"
+        )
+    table, rows = _in_time_order(table, rows, asked)
+    return table, replace(rows, episode=_runs_between_stops(rows)), None
+
+
+def _in_time_order(table: Table, rows: Rows, asked: ReadingSettings) -> tuple[Table, Rows]:
+    """Sort by the first time column that makes the rows follow on at least as well as they do.
+
+    The order is seldom needed, so a time that cannot be read is an error only if it was chosen
+    and the rows are out of order.
+    """
+    as_filed = None
+    for columns in time_candidates(table, asked.columns):
+        try:
+            time = read_times(columns, asked.date_format).values[rows.source]
+        except InputError:
+            chosen = "time" in table or asked.date_format is not None
+            if chosen and _breaks(rows, sorting(rows.subject, None, len(rows))):
+                raise
+            continue
+        timed, order = replace(rows, time=time), sorting(rows.subject, time, len(rows))
+        if order is None:
+            return table.with_role("time", *columns), timed
+        if as_filed is None:
+            as_filed = _breaks(rows, sorting(rows.subject, None, len(rows)))
+        breaks = _breaks(rows, order)
+        if rows.subject is not None and breaks <= as_filed:
+            return table.with_role("time", *columns), timed.take(order)
+        # With no episode column, a step number would interleave the episodes.
+        if rows.subject is None and not breaks and (np.diff(time[order]) > 0).all():
+            return table.with_role("time", *columns), timed.take(order)
+    return table, rows
+
+
+def _breaks(rows: Rows, order: Integers | None) -> int:
+    """How many rows, in that order, do not follow on from the one before in their episode."""
+    at: Any = slice(None) if order is None else order
+    broken = (rows.next_state[at][:-1] != rows.state[at][1:]) & ~rows.stops[at][:-1]
+    if rows.subject is not None:
+        broken &= ~firsts_of(rows.subject[at])[1:]
+    return int(broken.sum())
+
+
+def _runs_between_stops(rows: Rows) -> Integers | None:
+    """Number the runs between stops, provided that each row follows from the one before."""
+    stops = rows.stops
+    if rows.count is not None or not stops.any() or _breaks(replace(rows, subject=None), None):
+        return None
+    return np.cumsum(stops, dtype=np.int32) - stops
+
+
+def _nested_runs(rows: Rows) -> Integers | None:
+    """The runs between stops, if each belongs to one subject."""
+    runs = _runs_between_stops(rows)
+    assert rows.subject is not None
+    return None if runs is None or (firsts_of(rows.subject) > firsts_of(runs)).any() else runs
+
+
+def _surplus(rows: Rows, group: Integers) -> tuple[Integers, Floats]:
+    """The first row of each state that a group leaves more often than it enters, and by how much.
+
+    In any order of its rows, that is where an unbroken episode starts.
+    """
+    goes_on = ~rows.ends & (rows.next_state >= 0)
+    visit, firsts = combined(
+        [np.append(group, group[goes_on]), np.append(rows.state, rows.next_state[goes_on])]
+    )
+    weight = np.ones(len(rows)) if rows.count is None else rows.count
+    surplus = np.bincount(visit, np.append(weight, -weight[goes_on]))
+    return firsts[surplus > 0], surplus[surplus > 0]
+
+
+def _are_paths(rows: Rows) -> bool:
+    assert rows.subject is not None
+    if not _breaks(rows, None) and sorting(rows.subject, None, len(rows)) is None:
+        return True
+    paths = np.maximum(np.bincount(rows.subject, rows.stops), 1).sum()
+    return bool(_surplus(rows, rows.subject)[1].sum() <= (1 + MAX_EXTRA_STARTS) * paths)
+
+
+def _parted_at_ends(table: Table, rows: Rows) -> Rows:
+    """A label may hold several episodes: a patient returns, or joined files each count from 1."""
+    subject = rows.subject
+    assert subject is not None
+    whole = replace(rows, episode=subject)
+    if rows.count is not None or np.bincount(subject[rows.ends]).max(initial=0) < 2:
+        return whole
+    order = np.argsort(subject, kind="stable")
+    state, following, ended = rows.state[order], rows.next_state[order], rows.ends[order]
+    follows = following[:-1] == state[1:]
+    # Logs of fixed length repeat the last state after the end, and that starts nothing.
+    padding = follows & ended[:-1] & ended[1:] & (following[1:] == state[1:])
+    new_label = np.diff(subject[order]) > 0
+    starts = new_label | (rows.stops[order][:-1] & ~padding)
+    if not (follows | starts).all():
+        table.notes.append(
+            "some episode labels end more than once, in rows that do not follow on, and only one "
+            "start of each was counted; give each episode its own label"
+        )
+        return whole
+    if (starts > new_label).any() and not ended.all():
+        table.notes.append("some episode labels end more than once, and were split at each end")
+    parted = np.zeros_like(subject)
+    parted[order[1:]] = np.cumsum(starts)
+    return replace(rows, episode=parted)
+
+
+def _with_starts_first(table: Table, rows: Rows) -> Rows:
+    """An episode starts at its first row. Make that so in a log that was sorted another way."""
+    episode = rows.episode
+    assert episode is not None
+    begins = firsts_of(episode)
+    follows = (rows.next_state[:-1] == rows.state[1:]) | begins[1:]
+    if rows.count is None and follows.all() and begins.sum() == episode.max() + 1:
+        return rows
+    starts, _ = _surplus(rows, episode)
+    starts = starts[np.bincount(episode[starts])[episode[starts]] == 1]
+    first = np.empty(int(episode.max()) + 1, np.intp)
+    first[episode[::-1]] = np.arange(len(rows))[::-1]
+    firsts = first[episode[starts]]
+    moved = rows.state[starts] != rows.state[firsts]
+    if not moved.any():
+        return rows
+    if rows.count is None:
+        table.notes.append(
+            f"{moved.sum():,} episodes are not in the order of time; their starts were traced back"
+        )
+    order = np.arange(len(episode))
+    order[firsts[moved]], order[starts[moved]] = starts[moved], firsts[moved]
+    return replace(rows.take(order), time=None)
+
+
+def with_counted_starts(rows: Rows) -> Rows:
+    """Put starts in place of episodes, if counts make an episode label stand for many runs."""
+    if rows.count is None or rows.episode is None:
+        return rows
+    starts, runs = _surplus(rows, rows.episode)
+    most = np.zeros(int(rows.episode.max()) + 1)
+    np.maximum.at(most, rows.episode[starts], runs)
+    if most.sum() <= (1 + MAX_EXTRA_STARTS) * np.count_nonzero(most):
+        return rows
+    return replace(rows, starts=np.bincount(starts, runs, len(rows)), episode=None, subject=None)
