@@ -399,7 +399,7 @@ def test_a_policy_may_cover_some_states_only(saved):
     mixed = read_policy({"low": {"wait": 0.25, "sell": 0.75}}, space)[0]
     assert mixed.values.tolist() == [[0, 0], [0.75, 0.25]]
     assert read_policy(frame.assign(share=0.4), space)[0].values.tolist() == [[0, 0], [0, 0.4]]
-    with pytest.raises(dmfp.InputError, match="sum to 0.4"):
+    with pytest.raises(dmfp.InputError, match=r"sum to 0\.4"):
         read_policy(frame.assign(probability=0.4), space)
 
 
@@ -486,5 +486,5 @@ def test_a_model_table_asks_about_a_misspelt_dead_end_and_warns_of_other_lookali
         dmfp.MDP.from_table(saved(MODEL + "low,a,Low,1,1,0\n"), dead_ends="terminal")
     with pytest.warns(dmfp.DataWarning, match="'Low' and 'low' were read as different states"):
         dmfp.MDP.from_table(saved(MODEL + "low,a,Low,1,1,0\nLow,a,low,1,1,0\n"))
-    with pytest.raises(dmfp.InputError, match="column 'reward' .*limit"):
+    with pytest.raises(dmfp.InputError, match=r"column 'reward' .*limit"):
         dmfp.MDP.from_table(saved(MODEL + "s,a,s,1,1e308,0\n"))

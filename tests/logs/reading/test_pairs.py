@@ -64,7 +64,7 @@ def test_a_column_n_that_is_no_count(n):
 
 def test_an_end_that_is_not_flagged_gets_a_question():
     path = CASES / "unflagged_end.csv"
-    with pytest.raises(dmfp.InputError, match="enters 'dead' 90 times.*dead_ends"):
+    with pytest.raises(dmfp.InputError, match=r"enters 'dead' 90 times.*dead_ends"):
         read_log(path)
     mdp = dmfp.Belief.from_log(path, dead_ends="terminal").mean_mdp
     assert dmfp.solve(mdp, discount=0.9).q.sel(state="sick", action="risky") == pytest.approx(0.09)

@@ -179,7 +179,7 @@ def test_games_whose_last_rows_pay_are_not_taken_for_cut_offs(rng):
     last = np.append(np.diff(game) > 0, True)
     rows = {"game": game, "state": rng.integers(0, 3, len(game)), "action": game % 2}
     paid = rows | {"reward": last * rng.choice([-1, 1], len(game))}
-    with pytest.raises(dmfp.InputError, match="last rows.*dead_ends"):
+    with pytest.raises(dmfp.InputError, match=r"last rows.*dead_ends"):
         read_log(paid)
     belief = dmfp.Belief.from_log(paid, dead_ends="terminal")
     assert logged_value(belief, 1) == pytest.approx(paid["reward"].sum() / 40)
@@ -228,7 +228,7 @@ def test_the_primary_biliary_cirrhosis_trial_against_kaplan_meier(outside_data):
     path = outside_data / "pbc" / "visits.csv"
     columns = {"state": "bili", "done": "ended", "action": None}
     asked = {"columns": columns, "bins": {"bili": [1, 2, 4, 8]}, "rewards": 1 / 12}
-    with pytest.raises(dmfp.InputError, match="unequally spaced.*step"):
+    with pytest.raises(dmfp.InputError, match=r"unequally spaced.*step"):
         read_log(path, **asked)
     belief = dmfp.Belief.from_log(path, step=365.25 / 12, **asked)
 

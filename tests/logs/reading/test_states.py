@@ -90,13 +90,17 @@ def test_bins_for_a_column_that_is_not_in_the_state():
 @pytest.mark.parametrize(
     ("key", "texts", "value"),
     [
-        ("columns", ["state=ward,score,time=visit", "done="], {"state": "ward,score", "time": "visit", "done": None}),
+        (
+            "columns",
+            ["state=ward,score,time=visit", "done="],
+            {"state": "ward,score", "time": "visit", "done": None},
+        ),
         ("bins", ["score=1,2,4,age=5", "dose=[2]"], {"score": [1, 2, 4], "age": 5, "dose": [2]}),
         ("rewards", ["x<=1=2,a=1 & x>1=-0.5", "b, c=3"], {"x<=1": 2, "a=1 & x>1": -0.5, "b, c": 3}),
         ("rewards", ["1"], 1),
         ("step", "30", 30),
     ],
-)  # fmt: skip
+)
 def test_the_text_of_an_option_is_its_setting(key, texts, value):
     assert getattr(ReadingSettings.checked({key: texts}), key) == value
 

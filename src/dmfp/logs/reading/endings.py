@@ -96,8 +96,8 @@ def ending_last_rows(
     if ends.any() and dead_ends is None:
         raise InputError(
             f"{table.origin.name}: the last rows of the episodes differ from the rest in what "
-            'they do or pay, and there is no done column; set dead_ends to "terminal" if the process '
-            'ends with them, or to "unknown" if the recording was cut off'
+            'they do or pay, and there is no done column; set dead_ends to "terminal" if the '
+            'process ends with them, or to "unknown" if the recording was cut off'
         )
     if dead_ends == "terminal":
         ends |= (
