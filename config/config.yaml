@@ -197,38 +197,60 @@ studies:
     delay: 200
     network_delay: 700
 
-  # Exploring agents on DeepSea; docs/exploration.md has the protocol and the rules.
+  # Exploring agents on a suite of tasks with random transitions. docs/exploration.md has the rules,
+  # their settings and the tasks.
+  exploration:
+    tasks: [noisy_deep_sea, river_swim, slippery_grid, garnet, noisy_garnet, lock]
+    episodes: 300
+    seeds: 24 # independent runs of each agent on each task
+    discount: 0.95 # that the agents plan with
+    # By name; null leaves one out. `tuned` gives the settings that benchmarks/tune_agents.py chose
+    # on other tasks, and any written beside it replace them.
+    agents:
+      psrl: { rule: psrl, tuned: true }
+      rmax: { rule: rmax, tuned: true }
+      ucbvi: { rule: ucbvi, tuned: true }
+      reward_bonus: { rule: reward_bonus, tuned: true }
+      pombu: { rule: pombu, tuned: true }
+      paper: { rule: paper, tuned: true }
+      dmfp: { rule: dmfp, tuned: true }
+
+  # DeepSea as Luis et al. (2023) run it, with their settings. No agent here is tuned.
   deep_sea:
     sizes: [10] # depth and width, up to 50
     episodes: 1000
-    seeds: 5 # independent runs of each agent
-    discount: 0.99 # that the agents plan with
-    # By name; null leaves one out. POMBU's and the exact UBE's bonus is the published one.
-    # benchmarks/tune_agents.py chose the other settings, on other environments.
+    seeds: 5
+    discount: 0.99
     agents:
       greedy: { rule: greedy }
       epsilon_greedy: { rule: epsilon_greedy, epsilon: 0.1 }
       psrl: { rule: psrl }
-      pombu: { rule: pombu, bonus: 1.0 }
-      exact_ube: { rule: exact_ube, bonus: 1.0 }
+      rmax: { rule: rmax, visits: 1, reward_max: 1.0 }
+      ucbvi: { rule: ucbvi, bonus: 1.0, correction: 1.0, reward_max: 1.0 }
+      pombu: { rule: pombu, bonus: 1.0, max_seeds: 3 } # the slowest two, whose seeds hardly differ
+      exact_ube: { rule: exact_ube, bonus: 1.0, max_seeds: 3 }
+      paper: { rule: paper, bonus: 1.0 }
       dmfp: { rule: dmfp, spread: 1.0, bonus: 1.0 }
       closure: { rule: closure, spread: 1.0, bonus: 1.0 }
 
-  # The same agents on RiverSwim, whose transitions are random.
+  # The tuned agents on RiverSwim, with enough seeds to rank them.
   river_swim:
     states: 6
     horizon: 20 # steps in an episode
     episodes: 200
-    seeds: 6
+    seeds: 300
     discount: 0.95
     agents:
-      greedy: { rule: greedy }
-      epsilon_greedy: { rule: epsilon_greedy, epsilon: 0.1 }
-      psrl: { rule: psrl }
-      pombu: { rule: pombu, bonus: 1.0 }
-      exact_ube: { rule: exact_ube, bonus: 1.0 }
-      dmfp: { rule: dmfp, spread: 0.3, bonus: 1.0 }
-      closure: { rule: closure, spread: 0.3, bonus: 1.0 }
+      greedy: { rule: greedy, tuned: true }
+      epsilon_greedy: { rule: epsilon_greedy, tuned: true }
+      psrl: { rule: psrl, tuned: true }
+      rmax: { rule: rmax, tuned: true }
+      ucbvi: { rule: ucbvi, tuned: true }
+      pombu: { rule: pombu, tuned: true }
+      exact_ube: { rule: exact_ube, tuned: true }
+      paper: { rule: paper, tuned: true }
+      dmfp: { rule: dmfp, tuned: true }
+      closure: { rule: closure, tuned: true, max_seeds: 16 } # a hundred times slower
 
 # Methods against sampling, over crossed settings: docs/sweeps.md has every key. Each sweep makes
 # results/data/<name>.nc and results/figures/<name>.pdf and .png. For example:
@@ -270,7 +292,7 @@ jobs:
     shards: 1
     mem_mb: 2000 # for each job
     runtime: 30 # minutes for each job
-  deep_sea: { shards: 5 }
-  river_swim: { shards: 2 }
+  exploration: { shards: 2 }
+  deep_sea: { shards: 2 }
   calibration:
     shards: 2

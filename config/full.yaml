@@ -28,14 +28,24 @@ studies:
     reference_draws: 400000
     draws: [5, 20, 100, 500, 2000, 10000]
     repeats: 10
+  exploration:
+    seeds: 128
+    agents:
+      greedy: { rule: greedy, tuned: true }
+      epsilon_greedy: { rule: epsilon_greedy, tuned: true }
+      exact_ube: { rule: exact_ube, tuned: true, max_seeds: 64 }
+      dmfp_everywhere: { rule: dmfp_everywhere, tuned: true }
+      closure: { rule: closure, tuned: true, max_seeds: 16 }
+      pombu_published: { rule: pombu, bonus: 1.0, max_seeds: 32 }
   deep_sea:
     sizes: [10, 20, 30]
     agents:
-      # The paper's DMFP as it stands, uncertain also in states that were never seen.
-      dmfp_everywhere: { rule: dmfp_everywhere, spread: 1.0, bonus: 1.0 }
+      pombu: { max_seeds: null }
+      exact_ube: { max_seeds: null }
   river_swim:
     episodes: 1000
-    seeds: 40
+    agents:
+      closure: { max_seeds: null }
   calibration:
     visits: [5, 15, 50, 200]
     logs: 1000
@@ -47,6 +57,7 @@ jobs:
   sparsity: { shards: 4 }
   data: { shards: 3 }
   methods: { shards: 5 }
+  exploration: { shards: 7 }
   deep_sea: { shards: 20, runtime: 120 }
   river_swim: { shards: 4 }
   calibration:

@@ -28,6 +28,7 @@ studies:
     reference_draws: 100
     draws: [5]
     repeats: 2
+  exploration: { tasks: [river_swim, lock], episodes: 5, seeds: 2 }
   deep_sea: { sizes: [3], episodes: 5, seeds: 2 }
   river_swim: { states: 3, horizon: 5, episodes: 5, seeds: 2 }
   calibration:
@@ -45,6 +46,6 @@ datasets:
 
 jobs:
   deep_sea: { shards: 2 }
-  river_swim: { shards: 1 }
+  exploration: { shards: 1 }
   calibration:
     shards: 2

@@ -1,35 +1,61 @@
-"""The agents that add no bonus: plug-in with or without dithering, and posterior sampling."""
+"""The built-in exploring agents, by the name of their rule."""
 
-import numpy as np
+from collections.abc import Callable
+from functools import partial
 
-from dmfp.arrays import Floats
-from dmfp.learning.planning import Planner, best_actions
-from dmfp.models.belief import Belief
-from dmfp.models.mdp import MDP
-from dmfp.sampling.draws import Sampler
-from dmfp.solvers.reducers import Greedy
+from dmfp.errors import InputError
+from dmfp.learning.baseline_agents import (
+    UCBVI,
+    EpsilonGreedy,
+    PosteriorSampling,
+    RewardBonus,
+    RMax,
+)
+from dmfp.learning.field_agents import ClosureBonus, MeanFieldBonus
+from dmfp.learning.planning import BatchAgent, Setting
+from dmfp.learning.rules import TUNED
+from dmfp.learning.uncertainty_agents import UncertaintyBonus
+
+AGENTS: dict[str, Callable[..., BatchAgent]] = {
+    "greedy": EpsilonGreedy,
+    "epsilon_greedy": EpsilonGreedy,
+    "psrl": PosteriorSampling,
+    "rmax": RMax,
+    "ucbvi": UCBVI,
+    "reward_bonus": RewardBonus,
+    "pombu": partial(UncertaintyBonus, exact=False),
+    "exact_ube": partial(UncertaintyBonus, exact=True),
+    "paper": partial(MeanFieldBonus, spread=1.0, everywhere=True),
+    "dmfp_everywhere": partial(MeanFieldBonus, everywhere=True),
+    "dmfp": MeanFieldBonus,
+    "closure": ClosureBonus,
+}
 
 
-class EpsilonGreedy:
-    """The best action of the plug-in model, or at each step with chance `epsilon` any action."""
+def default_agent(rule: str, discount: float, **changes: Setting) -> BatchAgent:
+    """A new agent of any rule, at the settings tuned for it.
 
-    def __init__(self, discount: float, epsilon: float = 0.0) -> None:
-        self._planner, self._epsilon = Planner(discount), epsilon
+    They suit `Prior.noisy`, rewards of about 0 to 1, and a few hundred episodes.
 
-    def policy(self, belief: Belief, rng: np.random.Generator) -> Floats:
-        space = belief.space
-        best = best_actions(space, self._planner.q(belief.mean_mdp, Greedy(space)))
-        anything = best_actions(space, np.zeros(space.shape))
-        return (1 - self._epsilon) * best + self._epsilon * anything
+    Parameters
+    ----------
+    rule
+        "dmfp", the best of the agents that use the theory, or another key of `AGENTS`.
+    discount
+        The discount that it plans with, from 0 to below 1.
+    **changes
+        Settings to use in place of the tuned ones.
 
+    Returns
+    -------
+    BatchAgent
+        An agent for `explore` or `explore_many`.
 
-class PosteriorSampling:
-    """The optimal policy of one MDP drawn from the belief."""
-
-    def __init__(self, discount: float) -> None:
-        self._planner = Planner(discount)
-
-    def policy(self, belief: Belief, rng: np.random.Generator) -> Floats:
-        space, drawn = belief.space, Sampler(belief).draw(rng, 1)
-        mdp = MDP(space, drawn.transitions, drawn.rewards(belief.reward_sd)[0])
-        return best_actions(space, self._planner.q(mdp, Greedy(space)))
+    Examples
+    --------
+    >>> default_agent("rmax", 0.95, visits=5).visits
+    5
+    """
+    if rule not in AGENTS:
+        raise InputError(f"there is no rule {rule!r}; choose from {', '.join(AGENTS)}")
+    return AGENTS[rule](discount, **{**TUNED[rule], **changes})

@@ -1,77 +1,102 @@
 """The proposal of the paper's section 6.2: each state is a bandit on the posterior of its Q-values.
 
-An action scores E Q + bonus · (its own sd). The mean is an expected maximum, so it already values
-what is unknown further on, as if that would be revealed for free. But nothing can be learned in a
-state that cannot be reached, and the prior leads from every pair to every state. Counting those
-states makes the agent repeat known steps in the hope of landing there. So the mean is taken for a
-belief that is uncertain only in the states seen so far, by `spread` times the real sd.
+An action scores E Q + bonus · sd. The mean is an expected maximum, so it already values what is
+unknown further on, as if that would be revealed for free. But nothing can be learned in a state
+that cannot be reached, so these agents can leave the states never seen out of that maximum.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from dmfp.arrays import Booleans, Floats
+from dmfp.arrays import Floats
 from dmfp.errors import ConvergenceError
-from dmfp.learning.planning import Planner, best_actions
+from dmfp.learning.batch import RunBeliefs
+from dmfp.learning.planning import BatchAgent, Setting, expected_max
 from dmfp.models.belief import Belief
 from dmfp.solvers.objective import Objective
 from dmfp.theory.closure import Settled, settle
-from dmfp.theory.mean_field import ExpectedMax
 
 CLOSURE_TOLERANCE = 1e-2  # standard deviations; about the closure's own error
 NO_SPREAD = 1e-6  # a Dirichlet row has no variance only in the limit
 
 
-class MeanFieldBonus:
-    """The mean is DMFP's, and so is the sd: that of the mean reward.
+@dataclass(eq=False)
+class MeanFieldBonus(BatchAgent):
+    """Scores an action by its DMFP mean plus `bonus` times its sd, that of its mean reward.
 
-    With `everywhere`, states never seen are uncertain too, as in the paper.
+    With `spread=1` and `everywhere=True` this is the paper's own agent.
+
+    Parameters
+    ----------
+    discount
+        The discount that it plans with. `BatchAgent` has further keyword settings.
+    spread
+        The share of the sd that the expected maximum sees.
+    bonus
+        Standard deviations added to the score, which earlier states do not plan for.
+    everywhere
+        Whether the expected maximum also sees the uncertainty of states never visited.
+    optimism
+        Standard deviations added to each reward, which earlier states do plan for.
+    row_noise
+        Whether the sd includes the pair's transition row, which the paper's limit leaves out.
+
+    Examples
+    --------
+    >>> import dmfp
+    >>> belief = dmfp.Belief.from_arrays(1.0, [[0.5, 0.0]], reward_sd=[[0.1, 1.0]])
+    >>> MeanFieldBonus(0.9, spread=1.0, bonus=1.0).policy(belief, np.random.default_rng(0))
+    array([[0., 1.]])
     """
 
-    def __init__(
-        self, discount: float, spread: float, bonus: float, everywhere: bool = False
-    ) -> None:
-        self._planner, self._spread, self._bonus = Planner(discount), spread, bonus
-        self._everywhere = everywhere
+    spread: Setting
+    bonus: Setting
+    everywhere: bool = False
+    optimism: Setting = 0.0
+    row_noise: bool = False
 
-    def policy(self, belief: Belief, rng: np.random.Generator) -> Floats:
-        space, sd = belief.space, belief.reward_sd
-        spread = self._spread * (seen_states(belief) | self._everywhere)[:, None]
-        mean = self._planner.q(belief.mean_mdp, ExpectedMax(space, spread * sd, "clark"))
-        return best_actions(space, mean + self._bonus * sd)
+    def scores(self, beliefs: RunBeliefs, rng: np.random.Generator) -> Floats:
+        sd = self.step_sd(beliefs) if self.row_noise else beliefs.reward_sd
+        spread = self.spread * (beliefs.seen_states | self.everywhere) * sd
+        models = replace(beliefs.mean_models, rewards=beliefs.reward_mean + self.optimism * sd)
+        mean = self.solve(beliefs, models, lambda q: expected_max(q, spread))
+        return np.asarray(mean + self.bonus * sd)
 
 
-class ClosureBonus:
+@dataclass(eq=False)
+class ClosureBonus(MeanFieldBonus):
     """The mean is the closure's, and the sd is that of the pair's own reward and transition row.
 
     The rest of Var Q is mostly shared by a state's actions, and would drown their differences.
     Where the closure has no solution, as on some thin beliefs, the episode is planned by DMFP.
+    The closure takes one run at a time, so this agent is far slower than the others.
     """
 
-    def __init__(self, discount: float, spread: float, bonus: float) -> None:
-        self._objective, self._spread, self._bonus = Objective(discount), spread, bonus
-        self._mean_field = MeanFieldBonus(discount, spread, bonus)
-        self._last: Settled | None = None
-        self.unsettled = 0  # episodes left to DMFP
+    def begin(self, beliefs: RunBeliefs) -> None:
+        super().begin(beliefs)
+        self._settled: dict[int, Settled] = {}
+        self.unsettled: dict[int, int] = {}  # by run: the episodes left to DMFP
 
-    def policy(self, belief: Belief, rng: np.random.Generator) -> Floats:
-        tempered = narrowed(belief, np.where(seen_states(belief), self._spread, NO_SPREAD))
-        try:
-            self._last = settle(tempered, self._objective, self._last, CLOSURE_TOLERANCE)
-        except ConvergenceError:
-            self._last = None
-            self.unsettled += 1
-            return self._mean_field.policy(belief, rng)
-        sd = np.sqrt(belief.step_variance(self._last.v_mean, self._objective.discount))
-        return best_actions(belief.space, self._last.q_mean + self._bonus * sd)
-
-
-def seen_states(belief: Belief) -> Booleans:
-    """The states that some counted step has left or entered."""
-    counts, (states, actions) = belief.counts, belief.space.shape
-    ends = np.concatenate([counts.pair // actions, counts.next_state])
-    return np.bincount(ends, minlength=states)[:states] > 0
+    def scores(self, beliefs: RunBeliefs, rng: np.random.Generator) -> Floats:
+        spread = np.where(beliefs.seen_states | self.everywhere, self.spread, NO_SPREAD)
+        hopeful = replace(
+            beliefs, reward_mean=beliefs.reward_mean + self.optimism * self.step_sd(beliefs)
+        )
+        mean, last, self._settled = np.zeros(beliefs.live.shape), self._settled, {}
+        for run, own_spread in enumerate(spread):
+            belief, start = narrowed(hopeful.belief(run), own_spread), last.get(run)
+            try:
+                settled = settle(belief, Objective(self.discount), start, CLOSURE_TOLERANCE)
+            except ConvergenceError:
+                self.unsettled[run] = self.unsettled.get(run, 0) + 1
+            else:
+                self._settled[run], mean[:, run] = settled, settled.q_mean.T
+        solved = np.isin(np.arange(len(spread)), list(self._settled))[:, None]
+        fallback = 0.0 if solved.all() else super().scores(beliefs, rng)
+        for run, settled in self._settled.items():
+            self.values[run] = settled.v_mean
+        return np.where(solved, mean + self.bonus * self.step_sd(beliefs), fallback)
 
 
 def narrowed(belief: Belief, spread: Floats) -> Belief:

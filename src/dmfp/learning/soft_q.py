@@ -8,9 +8,9 @@ import numpy as np
 from dmfp.arrays import Floats, Integers, as_action_major
 from dmfp.learning.q_functions import QFunction
 from dmfp.learning.robbins_monro import Schedule, robbins_monro
-from dmfp.logs.trajectories import simulated_logs
 from dmfp.models.mdp import MDP
 from dmfp.models.transitions import reciprocal
+from dmfp.sampling.walks import simulated_walks
 from dmfp.solvers.reducers import Reducer
 
 EPISODE_STEPS = 2000
@@ -31,11 +31,11 @@ def random_walks(
     """One step at a time of `walkers` trajectories a seed, with actions taken at random."""
     policy = mdp.space.available * reciprocal(mdp.space.available.sum(axis=-1, keepdims=True))
     while True:
-        logs = simulated_logs(
-            mdp, policy, rng, rows=EPISODE_STEPS, logs=seeds * walkers, reward_noise=reward_noise
+        walks = simulated_walks(
+            mdp, policy, rng, rows=EPISODE_STEPS, walks=seeds * walkers, reward_noise=reward_noise
         )
         columns = (
-            np.stack([getattr(log, name) for log in logs], axis=-1).reshape(-1, seeds, walkers)
+            np.stack([getattr(walk, name) for walk in walks], axis=-1).reshape(-1, seeds, walkers)
             for name in Batch._fields
         )
         yield from map(Batch, *columns)

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from dmfp.arrays import Floats, Integers
+from dmfp.arrays import Floats
 from dmfp.logs.log import Log
 from dmfp.models.mdp import MDP
+from dmfp.sampling.walks import simulated_walks
 
 
 def simulated_logs(
@@ -17,49 +18,6 @@ def simulated_logs(
     episode_rows: int | None = None,
     reward_noise: float = 0.0,
 ) -> list[Log]:
-    """Independent logs of `rows` steps of `policy` [state, action], all simulated at once.
-
-    An episode begins in `mdp.start`, by default any state that is not terminal. It ends with `done`
-    on reaching an end or a terminal state, or is cut off after `episode_rows`, or by the end of the
-    log. Rewards are seen through Gaussian noise of standard deviation `reward_noise`.
-    """
-    space, outcomes = mdp.space, mdp.outcomes
-    states, actions = space.shape
-    start = ~space.terminal * (1.0 if mdp.start is None else mdp.start)
-    ends = np.append(space.terminal, True)[outcomes.next_state]
-    # One search of one sorted array draws the action and its outcome: state s owns (s, s + 1].
-    origin = outcomes.pair // actions
-    chance = outcomes.of_pair(policy * space.live) * outcomes.weight
-    possible = np.flatnonzero(chance)
-    edges = _stacked_cumulative(chance[possible], origin[possible])
-    ending, successor = ends[possible], outcomes.next_state[possible]
-
-    picks, fresh = np.empty((rows, logs), np.intp), np.empty((rows, logs), bool)
-    restarts = rng.choice(states, (rows, logs), p=start / start.sum())
-    uniforms = np.maximum(rng.random((rows, logs)), states * np.finfo(float).eps)
-    state, age, over = restarts[0], np.zeros(logs, int), np.ones(logs, bool)
-    for row in range(rows):
-        fresh[row] = over
-        picks[row] = pick = edges.searchsorted(np.where(over, restarts[row], state) + uniforms[row])
-        state, over = successor[pick], ending[pick]
-        if episode_rows is not None:
-            age = np.where(fresh[row], 1, age + 1)
-            over |= age >= episode_rows
-
-    def log_of(pick: Integers, begins: np.ndarray) -> Log:
-        reward = outcomes.reward[pick]
-        if reward_noise:
-            reward = reward + reward_noise * rng.standard_normal(rows)
-        following = np.where(outcomes.ends[pick], -1, outcomes.next_state[pick])
-        columns = (origin[pick], outcomes.pair[pick] % actions, reward, following, ends[pick])
-        return Log(space.states, space.actions, *columns, episode=np.cumsum(begins) - 1)
-
-    return [log_of(possible[picks[:, each]], fresh[:, each]) for each in range(logs)]
-
-
-def _stacked_cumulative(chance: Floats, owner: Integers) -> Floats:
-    """owner + the running sum of its chances, which is exactly 1 at its last."""
-    totals = np.bincount(owner, chance)
-    running = np.cumsum(chance) - (np.cumsum(totals) - totals)[owner]
-    last = np.append(owner[1:] != owner[:-1], True)
-    return np.asarray(owner + np.where(last, 1, np.clip(running / totals[owner], 0, 1)))
+    """Independent logs of `rows` steps of `policy` [state, action]; see `simulated_walks`."""
+    walks = simulated_walks(mdp, policy, rng, rows, logs, episode_rows, reward_noise)
+    return [Log(mdp.space.states, mdp.space.actions, **walk._asdict()) for walk in walks]

@@ -15,7 +15,7 @@ ORDER = (
     "data",
     "sparsity",
     "dependence",
-    "deep_sea",
+    "exploration",
 )
 
 

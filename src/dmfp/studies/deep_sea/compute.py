@@ -6,7 +6,7 @@ from dmfp.learning.episodes import Problem
 from dmfp.learning.experience import Prior
 from dmfp.models.deep_sea import deep_sea
 from dmfp.studies.deep_sea.settings import Settings
-from dmfp.studies.shared.common import named, rng_for
+from dmfp.studies.shared.common import named
 from dmfp.studies.shared.exploration import regret_dataset, run_agent, table_of_runs
 from dmfp.studies.shared.tasks import Task, crossed
 
@@ -14,21 +14,20 @@ SUCCESS = 0.5  # only an episode that reaches the treasure returns this much
 
 
 def tasks(settings: Settings) -> list[Task]:
-    return crossed(
-        _dive, settings, size=settings.sizes, agent=settings.entrants, seed=range(settings.seeds)
-    )
+    return crossed(_dive, settings, size=settings.sizes, agent=settings.entrants)
 
 
-def _dive(settings: Settings, size: int, name: str, seed: int) -> xr.Dataset:
-    problem = Problem(deep_sea(size), size, Prior.deterministic(size))
-    return run_agent(settings, name, problem, rng_for(settings.seed, "deep_sea", size, name, seed))
+def _dive(settings: Settings, size: int, name: str) -> xr.Dataset:
+    problems = [Problem(deep_sea(size), size, Prior.deterministic(size))] * settings.seeds_of(name)
+    return run_agent(settings, name, problems, "deep_sea", size)
 
 
 def combine(settings: Settings, results: list[xr.Dataset]) -> xr.Dataset:
     table = table_of_runs(settings, results, "size")
     failed = table["returns"] < SUCCESS
     dataset = regret_dataset(table, failed, "episodes that miss the treasure")
-    dataset["search"] = failed.cumprod("episode").sum("episode").variable
+    search = failed.cumprod("episode").sum("episode")
+    dataset["search"] = search.where(dataset["regret"].notnull()).variable
     # An episode takes one of the last row's 2L pairs, and 2L episodes can take all other pairs too.
     dataset["cover"] = 2 * dataset["size"]
     long_names = {

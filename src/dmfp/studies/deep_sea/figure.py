@@ -1,24 +1,17 @@
-"""Regret on DeepSea: a row of panels for each size."""
+"""Regret on DeepSea, for each size."""
 
 import xarray as xr
 from matplotlib.figure import Figure
 
-from dmfp.plotting.style import BLACK, legend_above, panels
-from dmfp.studies.shared.exploration_figure import draw_courses, draw_totals
-
-COVER = {"color": BLACK, "linewidth": 0.6, "zorder": 0}
+from dmfp.plotting.style import BLACK
+from dmfp.studies.shared.exploration_figure import draw_regrets
 
 
 def draw(data: xr.Dataset) -> Figure:
-    figure, axes = panels(data.sizes["size"], 2, height=2.8)
-    for size, (course, total) in zip(data["size"].values, axes.reshape(-1, 2), strict=True):
-        sea = data.sel(size=size)
-        draw_courses(course, sea)
-        draw_totals(total, sea)
-        course.axhline(sea.cover, label="trying every pair once", **COVER)
-        total.axvline(sea.cover, **COVER)
-        course.set(xscale="log", yscale="log", ylim=(1, None), xlim=(1, None))
-        course.set(ylabel="episodes without the treasure", title=f"DeepSea, $L = {size}$")
-        total.set_xscale("log")
-    legend_above(figure)
+    seas = {f"DeepSea, $L = {size}$": data.sel(size=size) for size in data["size"].values}
+    figure, totals = draw_regrets(seas, "failed episodes")
+    for axes, sea in zip(totals, seas.values(), strict=True):
+        label = "$2L$: trying every pair once"
+        axes.axvline(sea.cover, color=BLACK, linewidth=0.6, zorder=0, label=label)
+        axes.legend(loc="lower right", bbox_to_anchor=(1, 0.98), borderpad=0)
     return figure

@@ -6,18 +6,17 @@ from dmfp.learning.episodes import Problem
 from dmfp.learning.experience import Prior
 from dmfp.models.environments import river_swim
 from dmfp.studies.river_swim.settings import Settings
-from dmfp.studies.shared.common import rng_for
 from dmfp.studies.shared.exploration import regret_dataset, run_agent, table_of_runs
 from dmfp.studies.shared.tasks import Task, crossed
 
 
 def tasks(settings: Settings) -> list[Task]:
-    return crossed(_swim, settings, agent=settings.entrants, seed=range(settings.seeds))
+    return crossed(_swim, settings, agent=settings.entrants)
 
 
-def _swim(settings: Settings, name: str, seed: int) -> xr.Dataset:
+def _swim(settings: Settings, name: str) -> xr.Dataset:
     problem = Problem(river_swim(settings.states), settings.horizon, Prior.noisy(settings.states))
-    return run_agent(settings, name, problem, rng_for(settings.seed, "river_swim", name, seed))
+    return run_agent(settings, name, [problem] * settings.seeds_of(name), "river_swim")
 
 
 def combine(settings: Settings, results: list[xr.Dataset]) -> xr.Dataset:

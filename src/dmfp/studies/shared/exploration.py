@@ -1,47 +1,45 @@
-"""What the studies of exploring agents share: one run, and the table of all runs."""
+"""What the studies of exploring agents share: an agent's runs, and the table of all runs."""
+
+from collections.abc import Sequence
 
 import numpy as np
 import xarray as xr
 
-from dmfp.learning.agents import EpsilonGreedy, PosteriorSampling
-from dmfp.learning.episodes import Agent, Problem, explore
-from dmfp.learning.field_agents import ClosureBonus, MeanFieldBonus
-from dmfp.learning.uncertainty_agents import UncertaintyBonus
-from dmfp.studies.shared.common import named
-from dmfp.studies.shared.exploration_settings import AgentSettings, Exploration
+from dmfp.learning.agents import AGENTS
+from dmfp.learning.episodes import History, Problem, explore_many
+from dmfp.learning.field_agents import ClosureBonus
+from dmfp.studies.shared.common import named, rng_for
+from dmfp.studies.shared.exploration_settings import Exploration
 from dmfp.studies.shared.tasks import assemble
 
-
-def new_agent(settings: AgentSettings, discount: float) -> Agent:
-    options = settings.model_dump(exclude={"rule"}, exclude_none=True)
-    match settings.rule:
-        case "greedy" | "epsilon_greedy":
-            return EpsilonGreedy(discount, **options)
-        case "psrl":
-            return PosteriorSampling(discount)
-        case "pombu" | "exact_ube":
-            return UncertaintyBonus(discount, exact=settings.rule == "exact_ube", **options)
-        case "dmfp":
-            return MeanFieldBonus(discount, **options)
-        case "dmfp_everywhere":
-            return MeanFieldBonus(discount, everywhere=True, **options)
-        case _:
-            return ClosureBonus(discount, **options)
+# Runs go side by side until their chains hold this many entries, which keeps them in the cache.
+BATCH_ENTRIES = 100_000
 
 
 def run_agent(
-    settings: Exploration, name: str, problem: Problem, rng: np.random.Generator
+    settings: Exploration, name: str, problems: Sequence[Problem], *labels: str | int
 ) -> xr.Dataset:
-    """`returns` and `shortfall` on (episode), and the count of episodes left `unsettled`."""
-    agent = new_agent(settings.entrants[name], settings.discount)
-    history = explore(problem, agent, settings.episodes, rng)
-    run = xr.Dataset({key: ("episode", values) for key, values in history._asdict().items()})
-    return run.assign(unsettled=agent.unsettled if isinstance(agent, ClosureBonus) else 0)
+    """One run on each problem: `returns` and `shortfall` on (seed, episode), and `unsettled`."""
+    entrant = settings.entrants[name]
+    size = max(1, BATCH_ENTRIES // len(problems[0].mdp.rewards) ** 2)
+    histories, unsettled = [], np.zeros(len(problems))
+    for first in range(0, len(problems), size):
+        agent = AGENTS[entrant.rule](settings.discount, **entrant.options)
+        rng = rng_for(settings.seed, *labels, name, first)
+        histories.append(
+            explore_many(problems[first : first + size], agent, settings.episodes, rng)
+        )
+        if isinstance(agent, ClosureBonus):
+            for run, episodes in agent.unsettled.items():
+                unsettled[first + run] = episodes
+    columns = zip(History._fields, np.concatenate(histories, axis=1), strict=True)
+    runs = xr.Dataset({key: (("seed", "episode"), values) for key, values in columns})
+    return runs.assign(unsettled=("seed", unsettled)).assign_coords(seed=range(len(problems)))
 
 
 def table_of_runs(settings: Exploration, runs: list[xr.Dataset], *dims: str) -> xr.Dataset:
-    """The runs on (agent, *dims, seed, episode), with each agent's rule."""
-    return assemble(runs, "agent", *dims, "seed").assign_coords(
+    """The runs on (agent, *dims, seed, episode), with NaN past an agent's `max_seeds`."""
+    return assemble(runs, "agent", *dims).assign_coords(
         episode=np.arange(1, settings.episodes + 1),
         rule=("agent", [agent.rule for agent in settings.entrants.values()]),
     )
@@ -49,12 +47,12 @@ def table_of_runs(settings: Exploration, runs: list[xr.Dataset], *dims: str) -> 
 
 def regret_dataset(table: xr.Dataset, losses: xr.DataArray, meaning: str) -> xr.Dataset:
     """The regret of each run, and its course over the episodes, from each episode's loss."""
-    course = losses.cumsum("episode")
+    course = losses.cumsum("episode").where(table["unsettled"].notnull())
     dataset = xr.Dataset(
         {
-            "regret": losses.sum("episode"),
+            "regret": course.isel(episode=-1, drop=True),
             "running_regret": course.mean("seed"),
-            "running_regret_se": course.std("seed", ddof=1) / np.sqrt(course.sizes["seed"]),
+            "running_regret_se": course.std("seed", ddof=1) / np.sqrt(course.count("seed")),
             "unsettled": table["unsettled"],
         }
     )

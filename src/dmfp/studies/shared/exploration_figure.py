@@ -5,50 +5,101 @@ from typing import Any
 import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure, SubFigure
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
-from dmfp.plotting.style import BLACK, ERRORS, METHODS, SKY, band
+from dmfp.plotting.style import BLACK, ERRORS, METHODS, PAGE_WIDTH, SKY, band
 
-RULES: dict[str, dict[str, Any]] = METHODS | {
-    "greedy": METHODS["plugin"] | {"label": "greedy", "linestyle": "-"},
-    "epsilon_greedy": {"label": "ε-greedy", "color": BLACK, "linestyle": ":"},
-    "dmfp_everywhere": {"label": "DMFP, all states", "color": SKY, "linestyle": "--"},
-    "dmfp": METHODS["dmfp"] | {"label": "DMFP (ours)"},
+COLUMNS = 5  # of small panels
+PANEL_HEIGHT, ROW_HEIGHT = 1.15, 0.19  # inches: of an agent's small panel, and of its row of dots
+LABELS = {
+    "epsilon_greedy": "ε-greedy",
+    "psrl": "PSRL",
+    "rmax": "R-max",
+    "ucbvi": "UCBVI",
+    "pombu": "POMBU",
+    "exact_ube": "exact UBE",
+    "paper": "the paper's agent",
+    "dmfp_everywhere": "DMFP, all states",
+    "dmfp": "DMFP variant (ours)",
+    "closure": "closure (ours)",
+    "pombu_published": "POMBU as published",
 }
 
 
-def agent_style(run: xr.Dataset) -> dict[str, Any]:
-    """An agent that is not named after its rule has the rule's colour and its own name."""
+def agent_style(run: xr.Dataset) -> tuple[str, Any]:
+    """An agent's label and colour. Rules that no other figure shows are black."""
     name, rule = str(run.agent.item()), str(run.rule.item())
-    variant = {"label": name.replace("_", " "), "linestyle": (0, (1, 1))}
-    return RULES[rule] | ({} if name == rule else variant)
+    other = SKY if rule in ("paper", "dmfp_everywhere") else BLACK
+    label = LABELS.get(name, name.replace("_", " ").replace("$", r"\$"))
+    return label, METHODS.get(rule, {"color": other})["color"]
 
 
-def draw_courses(axes: Axes, data: xr.Dataset) -> None:
-    """Regret against episodes."""
-    for agent in data.agent:
+def ranked(data: xr.Dataset) -> xr.Dataset:
+    """The agents from the least regret to the most."""
+    return data.sortby(data.running_regret.isel(episode=-1, drop=True))
+
+
+def draw_regrets(cases: dict[str, xr.Dataset], meaning: str) -> tuple[Figure, list[Axes]]:
+    """For each titled case, every agent's course and then their totals, whose axes are returned."""
+    agents = next(iter(cases.values())).sizes["agent"]
+    heights = [-(-agents // COLUMNS) * PANEL_HEIGHT + 0.6, agents * ROW_HEIGHT + 0.7]
+    figure = Figure(figsize=(PAGE_WIDTH, len(cases) * sum(heights)), layout="constrained")
+    parts: Any = figure.subfigures(2 * len(cases), height_ratios=heights * len(cases))
+    totals = []
+    for number, (title, case) in enumerate(cases.items()):
+        above, below = parts[2 * number : 2 * number + 2]
+        first, second = (f"({chr(ord('a') + 2 * number + n)})" for n in (0, 1))
+        above.suptitle(f"{first} {title}: regret so far", x=0.01, ha="left", fontsize=9)
+        _draw_courses(above, ranked(case), meaning)
+        totals.append(below.subplots())
+        below.suptitle(f"{second} {title}: total regret", x=0.01, ha="left", fontsize=9)
+        draw_totals(totals[-1], ranked(case))
+        totals[-1].set_xlabel(f"{meaning} in {case.sizes['episode']:,} episodes")
+    return figure, totals
+
+
+def _draw_courses(figure: SubFigure, data: xr.Dataset, meaning: str) -> None:
+    """A small panel for each agent, so that no curve hides another. The others are grey."""
+    agents = data.sizes["agent"]
+    grid = figure.subplots(-(-agents // COLUMNS), COLUMNS, sharex=True, sharey=True, squeeze=False)
+    for axes, agent in zip(grid.flat, data.agent, strict=False):
         run = data.sel(agent=agent)
-        band(axes, run.episode, run.running_regret, run.running_regret_se, **agent_style(run))
-    axes.set_xlabel("episode")
+        label, colour = agent_style(run)
+        axes.plot(data.episode, data.running_regret.T, color="0.85", linewidth=0.6)
+        band(axes, run.episode, run.running_regret, run.running_regret_se, color=colour)
+        axes.set_title(label, fontsize=8)
+    for axes in grid.flat[agents:]:
+        axes.set_axis_off()
+    grid[0, 0].set(xscale="log", yscale="log", xlim=(1, None), ylim=(1, None))
+    grid[0, 0].minorticks_off()
+    figure.supxlabel("episode", fontsize=8.5)
+    figure.supylabel(meaning, fontsize=8.5)
 
 
 def draw_totals(axes: Axes, data: xr.Dataset) -> None:
     """A row for each agent: the regret of each seed, and their mean with its error."""
-    labels = []
+    last = data.isel(episode=-1)
     for row, agent in enumerate(data.agent):
-        run = data.sel(agent=agent)
-        style, regret = agent_style(run), run.regret.values
-        margin = ERRORS * float(run.running_regret_se[-1])
-        axes.plot(regret, np.full(len(regret), row + 0.25), "|", color=style["color"], alpha=0.6)
-        axes.errorbar(regret.mean(), row, xerr=margin, fmt="o", color=style["color"], lw=0.8)
-        axes.annotate(
-            f"{regret.mean():.0f}",
-            (regret.mean(), row),
-            xytext=(0, 4.5),
-            textcoords="offset points",
-            ha="center",
-            fontsize=7,
-            bbox={"facecolor": "white", "edgecolor": "none", "pad": 0},
-        )
-        labels.append(style["label"])
+        regret = data.regret.sel(agent=agent).values
+        axes.plot(regret, np.full(len(regret), row), "|", color="0.6", alpha=0.5, markersize=6)
+    draw_means(axes, last, last.running_regret, last.running_regret_se, digits=1)
+
+
+def draw_means(
+    axes: Axes, data: xr.Dataset, mean: xr.DataArray, se: xr.DataArray, digits: int | None = None
+) -> None:
+    """A dot and an error bar for each agent on a logarithmic axis, and with `digits` its number."""
+    labels, colours = zip(*(agent_style(data.sel(agent=a)) for a in data.agent), strict=True)
+    for row, colour in enumerate(colours):
+        axes.errorbar(mean[row], row, xerr=ERRORS * se[row], fmt="o", color=colour, lw=1, zorder=3)
+        if digits is not None:
+            text = f"{mean[row]:,.{digits}f} ± {ERRORS * se[row]:,.{digits}f}"
+            axes.text(1.01, row, text, transform=axes.get_yaxis_transform(), va="center", size=7.5)
     axes.set_yticks(range(len(labels)), labels)
-    axes.set(ylim=(len(labels) - 0.4, -0.8), xlabel=f"regret in {data.sizes['episode']:,} episodes")
+    axes.set(ylim=(len(labels) - 0.5, -0.5), xscale="log")
+    axes.grid(axis="y", color="0.93", linewidth=0.6)
+    low, high = axes.get_xlim()
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 40 * low else (1,)))
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,g}"))
+    axes.xaxis.set_minor_formatter(NullFormatter())

@@ -77,6 +77,3 @@ def above(low: float) -> Range:
 
 def below(high: float) -> Range:
     return -np.inf, high
-
-
-ABOVE_ZERO = above(0.0)
