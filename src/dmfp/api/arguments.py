@@ -10,6 +10,7 @@ import xarray as xr
 from dmfp.api.aliases import BeliefPolicy, ByState, StartLike
 from dmfp.api.policies import checked_policy, checked_schedule, has_steps
 from dmfp.arrays import (
+    MAX_REWARD,
     Floats,
     as_count,
     as_floats,
@@ -24,6 +25,8 @@ from dmfp.models.belief import Belief
 from dmfp.models.mdp import MDP
 from dmfp.models.space import Space
 from dmfp.solvers.objective import Objective
+
+MAX_HORIZON = 10**12  # so that the entries of a policy by step can be counted in 64 bits
 
 
 def require_kind(model: object, kind: type, function: str) -> None:
@@ -64,10 +67,12 @@ def checked_objective(
     if is_average(discount):
         raise InputError('discount="average" is for solve and posterior; here, give a number')
     steps = None if horizon is None else as_count("horizon", horizon)
+    if steps is not None and steps > MAX_HORIZON:
+        raise InputError(f"horizon is {steps:,}, and the limit is {MAX_HORIZON:.0e}; leave it out")
     objective = Objective(
         as_number("discount", discount, most=1),
         steps,
-        temperature=as_number("temperature", temperature),
+        temperature=as_number("temperature", temperature, most=MAX_REWARD),
     )
     if policy is None:
         return objective

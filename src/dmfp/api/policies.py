@@ -58,7 +58,7 @@ def has_steps(policy: PolicyLike, space: Space, horizon: int | None) -> bool:
         return "step" in policy.dims or policy.ndim == 3
     if not isinstance(policy, Sequence | np.ndarray) or _is_vector(policy, space):
         return False
-    if len(policy) and isinstance(policy[0], (Mapping, *LABELLED)):
+    if isinstance(policy, Sequence) and isinstance(policy[0], (Mapping, *LABELLED)):
         return True
     shape = policy.shape if isinstance(policy, np.ndarray) else np.array(policy, object).shape
     return len(shape) == 3 or (shape == (horizon, space.shape[0]) and horizon != space.shape[0])

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 
 from dmfp.api.tails import QUANTILES, Levels, sampled_tails
@@ -42,6 +43,7 @@ LONG_NAMES = {
     "reward_sd": "posterior standard deviation of the mean reward",
     "state": "state",
     "action": "action",
+    "step": "steps taken",
     "iteration": "Bellman iteration",
     "quantile": "probability below the quantile",
 }
@@ -62,6 +64,9 @@ def labelled(
     """
     filled = {}
     for name, array in arrays.items():
+        if _by_step(name, array.shape):  # it is 0 where unavailable, and may not be in memory
+            filled[name] = array
+            continue
         if _by_action(name) and not space.available.all():
             array = np.where(space.available, array, 0 if name in _COUNTED else np.nan)
         filled[name] = np.require(array, requirements=["W"])
@@ -86,11 +91,17 @@ def _blank(
     for name, shape in shapes:
         dims = (*_LEADING.get(name[1:], ()), *(("iteration",) if iterations else ()), "state")
         dims += ("action",) * _by_action(name)
+        if _by_step(name, shape):
+            dims, labels["step"] = ("step", *dims), pd.RangeIndex(shape[0])
         variables[name] = (dims, np.broadcast_to(0.0, shape), _named(name))
     if "q_quantile" in variables:
         labels["quantile"] = np.array(levels)
     coords = {name: (name, values, _named(name)) for name, values in labels.items()}
     return xr.Dataset(variables, coords)
+
+
+def _by_step(name: str, shape: tuple[int, ...]) -> bool:
+    return name == "policy" and len(shape) == 3
 
 
 def _by_action(name: str) -> bool:

@@ -14,7 +14,7 @@ from dmfp.api.arguments import (
 )
 from dmfp.api.average import require_unused, solve_average
 from dmfp.api.results import labelled
-from dmfp.api.step_policy import step_policy, with_terminal_rows
+from dmfp.api.step_policy import schedule_data, with_terminal_rows
 from dmfp.arrays import as_number
 from dmfp.models.mdp import MDP
 from dmfp.solvers.solver import Solver
@@ -107,8 +107,8 @@ def solve(
     arrays = {"q": solution.q[0], "v": solution.v[0]}
     if horizon is None:
         arrays["policy"] = with_terminal_rows(solver.policy, space)
+    else:
+        arrays["policy"] = schedule_data(solver.schedule, space)
     result = labelled(space, arrays, settings)
-    if horizon is not None:
-        result = result.assign(policy=step_policy(solver.schedule, space))
     result.attrs["error_bound"] = solution.error
     return result

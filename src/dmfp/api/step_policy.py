@@ -11,6 +11,7 @@ import xarray as xr
 from xarray.backends import BackendArray
 from xarray.core import indexing
 
+from dmfp.api.results import labelled
 from dmfp.arrays import Floats
 from dmfp.models.space import Space
 from dmfp.models.transitions import reciprocal
@@ -29,9 +30,10 @@ class ScheduleArray(BackendArray):
 
     def __getitem__(self, key: indexing.ExplicitIndexer) -> Floats:
         support = indexing.IndexingSupport.OUTER
-        return indexing.explicit_indexing_adapter(key, self.shape, support, self._read)
+        return indexing.explicit_indexing_adapter(key, self.shape, support, self.read)
 
-    def _read(self, key: tuple[int | slice | np.ndarray, ...]) -> Floats:
+    def read(self, key: tuple[int | slice | np.ndarray, ...]) -> Floats:
+        """The entries at these steps, states and actions, each axis indexed by itself."""
         steps, states, actions = (
             np.arange(*part.indices(size)) if isinstance(part, slice) else np.asarray(part)
             for part, size in zip(key, self.shape, strict=True)
@@ -39,14 +41,18 @@ class ScheduleArray(BackendArray):
         steady = self.schedule.horizon - self.schedule.varying_steps
         distinct, places = np.unique(np.maximum(steps, steady), return_inverse=True)
         rules = np.empty((len(distinct), *states.shape, *actions.shape))
-        for index, step in enumerate(distinct.tolist()):
-            rule = with_terminal_rows(self.schedule.rule(step), self.space)
-            rules[index] = rule[states][..., actions]
+        batch = max(1, MAX_HELD_ENTRIES // self.space.available.size)
+        for first in range(0, len(distinct), batch):
+            whole = np.array(
+                list(map(self.schedule.rule, distinct[first : first + batch].tolist()))
+            )
+            whole = with_terminal_rows(whole, self.space)
+            rules[first : first + batch] = whole[:, states][..., actions]
         return np.asarray(rules[places.reshape(steps.shape)])
 
 
 def with_terminal_rows(policy: Floats, space: Space) -> Floats:
-    """The `policy` [state, action], with even probabilities in terminal states, where it has 0."""
+    """The `policy` [..., state, action], with even probabilities in terminal states."""
     if not space.terminal.any():
         return policy
     even = space.available * reciprocal(space.available.sum(axis=-1, keepdims=True))
@@ -55,18 +61,17 @@ def with_terminal_rows(policy: Floats, space: Space) -> Floats:
 
 def step_policy(schedule: Schedule, space: Space) -> xr.DataArray:
     """The schedule as probabilities on (step, state, action), where step 0 comes first."""
+    return labelled(space, {"policy": schedule_data(schedule, space)}, {}).policy
+
+
+def schedule_data(schedule: Schedule, space: Space) -> Any:
+    """The data [step, state, action] of a `step_policy`: an array if small, or else read lazily."""
     array = ScheduleArray(schedule, space)
+    if array.size <= MAX_HELD_ENTRIES:
+        return array.read((slice(None),) * len(DIMS))
     # These wrappers are those of an opened file: read when indexed, and kept once loaded.
     lazy: Any = indexing.LazilyIndexedArray(array)
-    lazy = indexing.MemoryCachedArray(indexing.CopyOnWriteArray(lazy))
-    coords = {
-        "step": xr.Variable("step", pd.RangeIndex(schedule.horizon), {"long_name": "steps taken"}),
-        "state": xr.Variable("state", space.states, {"long_name": "state"}),
-        "action": xr.Variable("action", space.actions, {"long_name": "action"}),
-    }
-    policy = xr.DataArray(xr.Variable(DIMS, lazy), coords)
-    policy.attrs["long_name"] = "probability of taking the action"
-    return policy.load() if array.size <= MAX_HELD_ENTRIES else policy
+    return indexing.MemoryCachedArray(indexing.CopyOnWriteArray(lazy))
 
 
 def unread_schedule(policy: object) -> ScheduleArray | None:

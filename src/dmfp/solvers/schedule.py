@@ -12,7 +12,7 @@ from dmfp.solvers.reducers import Fixed
 
 # A segment holds this many steps and entries of Q at most, unless it is cheaper for
 # a very long horizon to balance the segment's memory against that of the segments' starts.
-SEGMENT_STEPS, SEGMENT_ENTRIES = 1 << 12, 1 << 20
+SEGMENT_STEPS, SEGMENT_ENTRIES = 1 << 12, 1 << 16
 
 
 class Schedule(ABC):
@@ -67,19 +67,27 @@ class OptimalSchedule(Schedule):
                 self._starts.append(sweep.solution.v)
         self.varying_steps = sweep.steps_to_go
         self.solution = sweep.extrapolated(horizon, bellman.discount)
-        # One pair, replaced whole, so that threads may share it.
-        self._latest = (self.varying_steps - 1) // self._length, segment
+        self._last_q = segment
+        self._cached = -1, np.empty(0)  # one pair, replaced whole, so that threads may share it
 
     def _rule(self, steps_to_go: int) -> Floats:
         wanted, place = divmod(steps_to_go - 1, self._length)
-        index, segment = self._latest
+        index, rules = self._cached
         if index != wanted:
-            segment, values, before = [], self._starts[wanted], wanted * self._length
-            for step in range(before + 1, min(before + self._length, self.varying_steps) + 1):
-                q, values = self._bellman.step(values, step)
-                segment.append(q)
-            self._latest = wanted, segment
-        return self._bellman.reducer.policy(segment[place][0])
+            rules = self._bellman.reducer.policy(np.concatenate(self._segment(wanted)))
+            self._cached = wanted, rules
+        return np.asarray(rules[place])
+
+    def _segment(self, index: int) -> list[Floats]:
+        """Q at each step of that segment, from the fewest steps to go."""
+        before = index * self._length
+        if before + self._length >= self.varying_steps:
+            return self._last_q
+        segment, values = [], self._starts[index]
+        for step in range(before + 1, before + self._length + 1):
+            q, values = self._bellman.step(values, step)
+            segment.append(q)
+        return segment
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
