@@ -81,3 +81,22 @@ def write_log(path, rows):
         )
         frame["episode"] = frame.index // 200 + 500 * piece
         frame.round(4).to_csv(path, mode="a", header=not piece, index=False)
+
+
+def write_panel(path, rows):
+    """A CSV of 50 daily visits for each patient, out of order, with a measurement and no reward."""
+    generator = rng()
+    days = pd.date_range("2024-01-01", periods=50).strftime("%Y-%m-%d").to_numpy()
+    for piece in range(max(1, rows // 100_000)):
+        patient, day = np.divmod(generator.permutation(100_000), len(days))
+        frame = pd.DataFrame(
+            {
+                "patient_id": patient * 7919 % 2000 * 1000 + piece,
+                "date": days[day],
+                "ward": generator.choice(list("ABCDE"), len(day)),
+                "score": generator.lognormal(size=len(day)).round(5),
+                "action": generator.integers(0, 3, len(day)),
+                "age": generator.integers(20, 90, len(day)),
+            }
+        )
+        frame.to_csv(path, mode="a", header=not piece, index=False)

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 import dmfp
-from benchmarks.models import flat, learned, random_sparse, rng, write_log
+from benchmarks.models import flat, learned, random_sparse, rng, write_log, write_panel
 from benchmarks.timing import peak_memory, ratio, seconds, shown, side_by_side
 from dmfp.models.environments import grid
 
@@ -60,6 +60,13 @@ def from_log(rows):
     folder = tempfile.TemporaryDirectory()
     write_log(Path(folder.name, "log.csv"), rows)
     return lambda: dmfp.Belief.from_log(Path(folder.name, "log.csv"))
+
+
+def from_panel(rows):
+    folder = tempfile.TemporaryDirectory()
+    write_panel(Path(folder.name, "log.csv"), rows)
+    asked = {"columns": {"state": ["ward", "score"]}, "bins": {"score": 20}, "rewards": 1}
+    return lambda: dmfp.Belief.from_log(Path(folder.name, "log.csv"), **asked)
 
 
 def sizes(name, measure, prepare, values, *before, after=(), **asked):
@@ -131,4 +138,5 @@ CASES = {
     **sizes("occupancy, Garnet {:,} × 4", timed, occupancy, [10_000, 100_000]),
     **sizes("expected_max, {:,} × 10", timed, expected_max, [1000, 10_000]),
     **sizes("from_log, {:,} rows", timed, from_log, [1_000_000, 10_000_000]),
+    **sizes("from_log, a shuffled panel of {:,} rows", timed, from_panel, [1_000_000, 10_000_000]),
 }

@@ -241,5 +241,5 @@ def test_the_primary_biliary_cirrhosis_trial_against_kaplan_meier(outside_data):
     for years, published in ((5, 4.17), (10, 6.84)):
         assert alive[: round(365.25 * years)].sum() / 365.25 == pytest.approx(published, abs=0.01)
         # Two standard errors of the Kaplan–Meier figure itself.
-        allowed = {5: 0.16, 10: 0.41}[years]
+        allowed = {5: 0.16, 10: 0.39}[years]
         assert logged_value(belief, 1, horizon=12 * years) == pytest.approx(published, abs=allowed)

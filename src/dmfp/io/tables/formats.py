@@ -122,7 +122,7 @@ def frame_of_arrays(arrays: Mapping[Any, Any], name: str) -> pd.DataFrame:
         for key, values in arrays.items()
         if hasattr(values, "__len__")
         and not isinstance(values, str | bytes | Mapping | set)
-        and getattr(values, "ndim", 1)
+        and getattr(values, "shape", None) != ()
     }
     lengths = {key: len(column) for key, column in columns.items()}
     known = {key: length for key, length in lengths.items() if name_key(key) in ROLE_NAMES}
@@ -150,7 +150,7 @@ def _column(values: Any) -> pd.Series:
         np.ma.getmaskarray(values) if np.ma.isMaskedArray(values) else np.zeros(len(array), bool)
     )
     if array.size > len(array):
-        masked = masked.reshape(len(array), -1).any(axis=1)
+        masked = np.asarray(masked.reshape(len(array), -1).any(axis=1))
         if array.dtype.kind in "biuf":
             cells = vector_cells(array.reshape(len(array), -1), masked)
             return pd.Series(cells, dtype=pd.ArrowDtype(cells.type))

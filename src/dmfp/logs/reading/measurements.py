@@ -1,6 +1,7 @@
 """Notice a column of measurements that was given as labels, with no bins."""
 
 from collections.abc import Iterator
+from math import prod
 
 import numpy as np
 import pyarrow as pa
@@ -70,4 +71,4 @@ def _is_grid(entries: np.ndarray) -> bool:
     """Whether the labels fill an evenly spaced grid, as those of a simulator may."""
     axes = [np.unique(axis) for axis in entries.T]
     even = all(len(axis) < 3 or np.ptp(np.diff(axis)) < 0.01 * np.diff(axis).min() for axis in axes)
-    return even and np.prod([float(len(axis)) for axis in axes]) <= 2 * len(entries)
+    return even and prod(map(len, axes)) <= 2 * len(entries)

@@ -126,7 +126,7 @@ def _are_states(combinations: np.ndarray) -> np.ndarray:
     A dead patient has no score, and is no gap in the record.
     """
     present = combinations >= 0
-    complete = present.all(axis=1)
+    complete = np.asarray(present.all(axis=1))
     known = complete.copy()
     for pattern in np.unique(present[~complete & present.any(axis=1)], axis=0):
         codes, firsts = combined(list(combinations[:, pattern].T))
