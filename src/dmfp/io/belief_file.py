@@ -5,7 +5,6 @@ a belief has it, so a file that lacks one stands for the default.
 """
 
 import json
-from functools import singledispatch
 from typing import Any
 
 import numpy as np
@@ -40,9 +39,8 @@ LONG_NAMES = {
 }
 
 
-@singledispatch
-def belief_dataset(belief: Belief) -> xr.Dataset:
-    """All that a belief holds. A subclass may register a function that adds its own parts."""
+def array_dataset(belief: Belief) -> xr.Dataset:
+    """The belief's labels, Dirichlet parameters and mean rewards."""
     space, counts = belief.space, belief.counts
     variables: dict[str, Any] = {
         "alpha": (PAIR, belief.prior),
@@ -64,7 +62,7 @@ def belief_dataset(belief: Belief) -> xr.Dataset:
 
 
 def array_belief(dataset: xr.Dataset, source: object) -> Belief:
-    """The inverse of `belief_dataset`. `source` names the file in messages."""
+    """The inverse of `array_dataset`. `source` names the file in messages."""
     if not {"alpha", "reward_mean", "reward_sd"} <= dataset.data_vars.keys():
         raise InputError(f"{source} holds no belief; write one with belief.save(path)")
     dataset = dataset.transpose(*PAIR, ...)

@@ -1,24 +1,30 @@
 """The belief that a log supports: each pair is Dirichlet over the outcomes that were seen."""
 
+import warnings
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from dmfp.arrays import Booleans, Floats, as_number
-from dmfp.errors import InputError
+from dmfp.errors import DataWarning, InputError
 from dmfp.logs.evidence import Coverage, Evidence
 from dmfp.logs.grouped import Grouped
 from dmfp.logs.log import Log
 from dmfp.logs.starts import start_counts
 from dmfp.logs.transitions import CUT_OFF, LoggedTransitions
 from dmfp.models.belief import Belief
+from dmfp.models.mdp import MDP
 from dmfp.models.outcomes import Outcomes
 from dmfp.models.space import Space
 from dmfp.models.transitions import reciprocal
 from dmfp.solvers.graph import Graph
 from dmfp.solvers.objective import Objective
+
+if TYPE_CHECKING:
+    from dmfp.io.tables.table import Source
 
 MAX_PAIRS = 5_000_000  # states × actions
 MAX_ENDINGS_MISSED = 7  # at the log's own rate of ending; seeing none of 7 has a chance of 0.001
@@ -42,6 +48,36 @@ class LogBelief(Belief):
         columns = (seen.pair, seen.target, seen.count, seen.lead)
         counts = Outcomes.create(space.shape, *(column[followed] for column in columns))
         return cls(space, counts, prior, seen.mean_reward, np.zeros(space.shape), evidence=evidence)
+
+    def update(
+        self, rows: "Source", *, reward_noise: ArrayLike | None = None, **reading: Any
+    ) -> "LogBelief":
+        """The belief of the joined log; see `Belief.update`."""
+        from dmfp.logs.stored_belief import joined_belief
+
+        if reward_noise is not None:
+            raise InputError("a log's belief estimates the noise from its rows; drop reward_noise")
+        joined = joined_belief(self, rows, reading)
+        for note in joined.evidence.log.reading.notes:
+            warnings.warn(note, DataWarning, stacklevel=2)
+        return joined
+
+    def sample(self, seed: int = 0) -> MDP:
+        """One MDP, whose rewards are as uncertain as the rows leave them; see `Belief.sample`."""
+        from dmfp.logs.uncertainty.optimum import widened
+        from dmfp.logs.uncertainty.plugin import PluginPolicy
+
+        return widened(PluginPolicy(self, Objective(0.0))).sample(seed)
+
+    def _contents(self) -> list[str]:
+        held = self.evidence.coverage
+        episodes = "" if held.episodes is None else f" in {held.episodes:,} episodes"
+        pairs = f"{held.pairs_seen:,} of {held.pairs_seen + held.pairs_never_seen:,} pairs seen"
+        return [
+            f"a log of {held.transitions:,} transitions{episodes}",
+            f"{pairs}, a median of {held.median_visits:,g} times",
+            *([] if held.prior == "none" else [f"prior {held.prior}"]),
+        ]
 
     def with_transitions(self, transitions: LoggedTransitions) -> "LogBelief":
         return self.of(self.space, replace(self.evidence, transitions=transitions), self.prior)

@@ -2,11 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
 
 from dmfp.arrays import Booleans, Floats, Integers
+
+if TYPE_CHECKING:
+    from dmfp.io.tables.kept import KeptTable
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,15 @@ class Reading:
     has_actions: bool = True  # False for a Markov chain, which has one nominal action
     # Plain JSON values. `read_log(rows, **settings)` reads further rows alike, in the same bins.
     settings: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Given:
+    """What a log was read from. Further rows can change how the earlier ones pair up."""
+
+    table: "KeptTable"
+    settings: dict[str, Any]  # of the reading, as they were asked for
+    dead_ends: str | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,3 +55,4 @@ class Log:
     # Columns that play no role, for the checks: each row's group, from 0 to about 30.
     covariates: Mapping[str, Integers] = field(default_factory=dict)
     reading: Reading = field(default_factory=Reading)
+    given: Given | None = None  # None for a simulated log

@@ -312,8 +312,8 @@ class Belief:
         >>> with tempfile.TemporaryDirectory() as folder:
         ...     dmfp.Belief.from_arrays(1.0, [[0.0, 1.0]], 0.5).save(f"{folder}/belief.nc")
         """
-        from dmfp.io.belief_file import belief_dataset
         from dmfp.io.netcdf import write_dataset
+        from dmfp.logs.stored_belief import belief_dataset
 
         write_dataset(belief_dataset(self), Path(path).expanduser())
 
@@ -334,7 +334,8 @@ class Belief:
             The sd of an observed reward about its mean. By default it is estimated from the rows.
             A log's belief always estimates it.
         **reading
-            Arguments of `from_log` that say how to read the rows, such as `columns`.
+            Arguments of `from_log` that say how to read the rows, such as `columns`. A log's
+            belief remembers its own, so only `columns`, `decimal` and `encoding` may differ.
 
         Returns
         -------
@@ -429,7 +430,8 @@ class Belief:
         return self.reward_sd**2 + self.return_cumulant(values, discount)
 
     def __repr__(self) -> str:
-        size = "{:,} states, {:,} actions".format(*self.space.shape)
+        states, actions = self.space.shape
+        size = f"{states:,} state{'s' * (states != 1)}, {actions:,} action{'s' * (actions != 1)}"
         if self.space.terminal.any():
             size += f", {self.space.terminal.sum():,} terminal"
         return f"Belief({'; '.join([size, *self._contents()])})"

@@ -25,6 +25,7 @@ from dmfp.logs.settings import DatasetSettings, Name
 from dmfp.paths import workflow_root
 from dmfp.schema import Count, Nullable, Section, Seeded, Whole
 from dmfp.studies.paper.settings import Paper
+from dmfp.studies.shared.dependencies import files_named
 from dmfp.studies.sweeps.settings import Settings as SweepSettings
 from dmfp.workflow.own_settings import OwnStudy, settings_class
 from dmfp.workflow.spellings import as_typed
@@ -120,6 +121,17 @@ class Config(Section):
                     "that no study, sweep or target has"
                 )
             taken.add(name.lower())
+        return self
+
+    @model_validator(mode="after")
+    def _belief_is_no_output(self) -> Self:
+        """Snakemake deletes a job's output before the job starts."""
+        output = Path(self.results, "paper", "belief.nc").resolve()
+        if output in (path.resolve() for path in files_named(self.paper)):
+            raise ValueError(
+                "paper.belief.path is the file that this run would replace; "
+                "copy it elsewhere, or choose another results folder"
+            )
         return self
 
     def jobs_of(self, own: Jobs) -> Jobs:

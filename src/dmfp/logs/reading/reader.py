@@ -15,10 +15,11 @@ from dmfp.arrays import Booleans, Floats, Integers
 from dmfp.errors import InputError
 from dmfp.io.tables.cells import MISSING
 from dmfp.io.tables.columns import in_one_message, name_key, shown
+from dmfp.io.tables.kept import KeptTable
 from dmfp.io.tables.labels import FILL_IN, Labelled, check_lookalikes, require_few_pairs
 from dmfp.io.tables.read import read_table
 from dmfp.io.tables.table import Source, Table
-from dmfp.logs.log import Log, Reading
+from dmfp.logs.log import Given, Log, Reading
 from dmfp.logs.reading.covariates import read_covariates
 from dmfp.logs.reading.endings import read_ends, refuse_unflagged_ends, without_resets
 from dmfp.logs.reading.episodes import with_counted_starts, with_episodes
@@ -50,8 +51,17 @@ def read_log(source: Source, *, dead_ends: str | None = None, **settings: Any) -
     asked = ReadingSettings.checked(settings)
     if dead_ends not in (None, "terminal", "unknown"):
         raise InputError(f'dead_ends is {dead_ends!r}; choose "terminal" or "unknown"')
+    return log_of(log_table(source, asked), asked, dead_ends)
+
+
+def log_table(source: Source, asked: ReadingSettings) -> Table:
     measured = {*asked.bins, *map(whole_column, asked.bins)}
-    table = read_table(source, LOG, asked.columns, asked.decimal, asked.encoding, measured)
+    return read_table(source, LOG, asked.columns, asked.decimal, asked.encoding, measured)
+
+
+def log_of(table: Table, asked: ReadingSettings, dead_ends: str | None) -> Log:
+    """The transitions of a table, which the log keeps so that it can be read again."""
+    given = Given(KeptTable.of(table), asked.model_dump(), dead_ends)
     refuse_other_shapes(table)
     done, cut = read_ends(table)
     table, timeline, clock = _settled(table, asked, done, cut)
@@ -84,7 +94,8 @@ def read_log(source: Source, *, dead_ends: str | None = None, **settings: Any) -
     if dead_ends is None and rows.done is not None:
         refuse_unflagged_ends(table, rows, states)
     rows, states = with_unnamed_next_states(table, rows, states, dead_ends)
-    return _log(table, rows, states, actions, subjects, _reading(table, asked, edges))
+    log = _log(table, rows, states, actions, subjects, _reading(table, asked, edges))
+    return replace(log, given=given)
 
 
 def _settled(

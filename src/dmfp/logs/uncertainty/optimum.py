@@ -21,7 +21,7 @@ def widened(policy: PluginPolicy) -> Belief:
     """The paper's kind of belief, with reward noise that gives each pair its whole variance."""
     log, stages = policy.belief, policy.stages
     noise = np.sqrt(stages[0].errors.beyond_dirichlet) if stages else log.reward_sd
-    return Belief(log.space, log.counts, log.prior, log.reward_mean, noise)
+    return Belief(log.space, log.counts, log.prior, log.reward_mean, noise, log.reward_law)
 
 
 class DrawnOptimum:

@@ -2,7 +2,7 @@
 
 import xarray as xr
 
-from dmfp.io.belief_file import belief_dataset
+from dmfp.logs.stored_belief import belief_dataset
 from dmfp.studies.paper.settings import BeliefSettings as Settings
 from dmfp.studies.shared.beliefs import described_belief
 
