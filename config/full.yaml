@@ -50,7 +50,9 @@ studies:
     visits: [5, 15, 50, 200]
     logs: 1000
     flat_logs: 200
-    draws: 200
+    scored_logs: 200
+    episodes: [50, 500]
+    panel_logs: 400
 
 jobs:
   default: {shards: 4, mem_mb: 4000, runtime: 120}

@@ -36,6 +36,9 @@ studies:
     visits: [5]
     logs: 3
     flat_logs: 2
+    scored_logs: 1
+    panels: [habits]
+    panel_logs: 2
     draws: 20
 
 sweeps:

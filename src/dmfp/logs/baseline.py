@@ -11,7 +11,6 @@ from dmfp.arrays import Floats
 from dmfp.errors import DataWarning
 from dmfp.logs.belief import LogBelief
 from dmfp.logs.checks.findings import Check, residual_checks, return_check
-from dmfp.logs.checks.residuals import Residuals
 from dmfp.logs.uncertainty.covariance import by_rows, covariance
 from dmfp.logs.uncertainty.influence import Estimate, Start
 from dmfp.logs.uncertainty.observed import ObservedReturns
@@ -54,9 +53,8 @@ class Baseline:
 
     @cached_property
     def checks(self) -> list[Check]:
-        evidence = self.belief.evidence
-        residuals = Residuals.of(typical_errors(self.logged, self.start.mean))
-        return [*residual_checks(evidence, residuals), self._return_check()]
+        errors = typical_errors(self.logged, self.start.mean)
+        return [*residual_checks(errors), self._return_check()]
 
     @cached_property
     def markov(self) -> bool:

@@ -1,15 +1,17 @@
 """The checks of a log, each with its finding in plain words."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 from scipy.special import stdtr
 
 from dmfp.arrays import Floats, Integers
 from dmfp.io.tables.columns import shown
-from dmfp.logs.checks.residuals import Residuals
+from dmfp.logs.checks.residuals import Dependence, Residuals
 from dmfp.logs.evidence import Evidence
+from dmfp.logs.uncertainty.pair_errors import PairErrors
 
 UNSEEN = (
     "No check can see a cause that is missing from the log and steers both the action and its "
@@ -17,16 +19,16 @@ UNSEEN = (
     "that never varies within an episode, or an outcome too rare to have been logged."
 )
 
-# The chance that a check fails on a Markov log. The three that can hold back advice add up to less
-# than 1%, and all five kinds to less than 3%.
-FALSE_ALARM = 0.003
-FALSE_LEAD = 0.01
+FALSE_ALARM = 0.008  # the most that one kind of check may fail on Markov logs
 # A large log fails any test of an exact null, so a dependence must also be large enough to matter.
 MIN_VARIANCE_RATIO = 1.1
 MIN_EXPLAINED = 0.002
+MIN_CONFOUNDED = 0.02
 MIN_RETURN_GAP = 0.5  # in standard deviations of the model's value
 PERIODS = 10  # into which time is cut
 MIN_SUBJECTS = 10  # for their sums to stand in for those of independent rows
+
+Groupings = Mapping[str, Integers]  # the group of each row, by what the grouping is in words
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,44 +42,62 @@ class Check:
     confounder: Integers | None = None  # [row]: groups within which actions must be compared
 
 
-def residual_checks(evidence: Evidence, residuals: Residuals) -> Iterator[Check]:
-    yield _episode_check(evidence, residuals)
-    subject = evidence.episodes.subject
+@dataclass(frozen=True, eq=False)
+class Sign:
+    """One test of one kind of residual against one grouping, and what it would mean."""
+
+    dependence: Dependence
+    min_size: float
+    finding: str
+    group: Integers
+
+
+def residual_checks(errors: PairErrors) -> Iterator[Check]:
+    """The checks of the residuals at the logged policy's values."""
+    evidence = errors.belief.evidence
+    episodes, columns = evidence.episodes, evidence.log.covariates
+    paid = "Costs" if evidence.log.reading.costs else "Rewards"
+    kinds = {"Outcomes": Residuals.of(errors)}
+    if errors.surprise.any() and (alone := Residuals.of(replace(errors, discount=0.0))).sd:
+        kinds[paid] = alone
+    subject = episodes.subject
     clusters = subject if subject is not None and subject.max() + 1 >= MIN_SUBJECTS else None
-    yield _group_check(
+
+    runs = {"the episode": subject, "the stretch of the run": episodes.stretch}
+    runs = {words: group for words, group in runs.items() if group is not None}
+    yield _check(
+        "episode",
+        runs,
+        [*_spread_signs(kinds, runs), *_habit_signs(kinds, runs)],
+        "Add to the state what sets them apart, such as a size or the past mean reward.",
+    )
+    before = _before(evidence, list(kinds.values())[-1])
+    yield _check(
         "previous step",
-        _before(evidence, residuals),
-        residuals,
+        before,
+        [*_mean_signs(kinds, before), *_habit_signs(kinds, before)],
         "Add what happened before to the state, such as the last action or a running mean.",
     )
-    yield _group_check(
+    periods = _periods(evidence)
+    yield _check(
         "time",
-        _periods(evidence),
-        residuals,
+        periods,
+        [*_mean_signs(kinds, periods, clusters), *_habit_signs(kinds, periods)],
         "Add the period or the step number to the state, or analyse the recent rows alone.",
-        clusters,
     )
-    columns = evidence.log.covariates
     for name, group in columns.items():
-        subject_words = f"the unused column {shown(name)}"
+        column = {f"the unused column {shown(name)}": group}
         lead = f"If {shown(name)} is known before the action is chosen, add it to the state."
-        false_alarm = FALSE_LEAD / len(columns)
-        yield _group_check(
-            f"column {name}",
-            {subject_words: group},
-            residuals,
-            lead,
-            clusters,
-            false_alarm,
-            confounds=False,
-        )
+        signs = list(_mean_signs(kinds, column, clusters))
+        # A column may be a consequence of the step, so it is a lead only.
+        yield replace(_check(f"column {name}", column, signs, lead, len(columns)), confounder=None)
 
 
 def return_check(observed: float, model: float, sd: float, gap_sd: float, episodes: int) -> Check:
     """Whether the episodes earned the `model`'s value, of that `sd`. Their gap has `gap_sd`."""
     gap = abs(observed - model)
     p_value = float(2 * stdtr(episodes - 1, -gap / gap_sd)) if gap_sd else 1.0
-    passed = p_value >= FALSE_LEAD or gap <= MIN_RETURN_GAP * sd
+    passed = p_value >= FALSE_ALARM or gap <= MIN_RETURN_GAP * sd
     finding = f"The episodes came to {observed:.4g} on average, and the model gives {model:.4g}"
     if passed:
         return Check(
@@ -88,60 +108,55 @@ def return_check(observed: float, model: float, sd: float, gap_sd: float, episod
     return Check("observed return", False, finding, suggestion, p_value, gap / (sd or 1))
 
 
-def _episode_check(evidence: Evidence, residuals: Residuals) -> Check:
-    episodes = evidence.episodes
-    by = {"episode": episodes.subject, "stretch of the run": episodes.stretch}
-    groups = {words: group for words, group in by.items() if group is not None}
-    if not groups:
-        finding = "Not checked: the log names no episodes, and its rows are few or out of order."
-        return Check("episode", True, finding, "Name the column of the customer or run as episode.")
-    found = {words: residuals.between(group) for words, group in groups.items()}
-    words = min(found, key=lambda each: found[each].p_value)
-    p_value, ratio = min(found[words].p_value * len(found), 1), found[words].size
-    if p_value >= FALSE_ALARM or ratio < MIN_VARIANCE_RATIO:
-        finding = f"Given the state and action, outcomes show no clear link to the {words}."
-        return Check("episode", True, finding, "", p_value, ratio)
-    finding = (
-        f"Outcomes depend on the {words}, beyond the state and action: their totals vary "
-        f"{ratio:,.1f} times as much as in a Markov log."
-    )
-    suggestion = "Add to the state what sets them apart, such as a size or the past mean reward."
-    return Check("episode", False, finding, suggestion, p_value, ratio, groups[words])
-
-
-def _group_check(
-    name: str,
-    groupings: Mapping[str, Integers],
-    residuals: Residuals,
-    suggestion: str,
-    clusters: Integers | None = None,
-    false_alarm: float = FALSE_ALARM,
-    confounds: bool = True,
+def _check(
+    name: str, groupings: Groupings, signs: Sequence[Sign], suggestion: str, siblings: int = 1
 ) -> Check:
-    """Reports the one of the `groupings`, which are named in words, that explains the most."""
-    if not groupings:
-        finding = "Not checked: the rows do not follow on from each other."
+    """Fails on the clearest sign that is large enough. `siblings` share one false-alarm rate."""
+    if not signs:
+        finding = "Not checked: the rows name no episodes, or do not follow on from each other."
         return Check(name, True, finding, "Name the columns of the episode and the time.")
-    found = {words: residuals.explained_by(group, clusters) for words, group in groupings.items()}
-    failed = [
-        words
-        for words, each in found.items()
-        if each.p_value * len(found) < false_alarm and each.size >= MIN_EXPLAINED
-    ]
-    words = max(failed or found, key=lambda each: found[each].size)
-    p_value, size = min(found[words].p_value * len(found), 1), found[words].size
-    if not failed:
+    large = [sign for sign in signs if sign.dependence.size >= sign.min_size]
+    sign = min(large or signs, key=lambda each: (each.dependence.p_value, -each.dependence.size))
+    p_value = min(sign.dependence.p_value * len(signs), 1.0)
+    size = max(each.dependence.size for each in signs if each.min_size == signs[0].min_size)
+    if large and p_value * siblings < FALSE_ALARM:
+        return Check(name, False, sign.finding, suggestion, p_value, size, sign.group)
+    links = " or ".join(list(groupings)[:2])
+    finding = f"Given the state and action, outcomes show no link to {links} that would matter."
+    return Check(name, True, finding, "", p_value, size)
+
+
+def _spread_signs(kinds: Mapping[str, Residuals], groupings: Groupings) -> Iterator[Sign]:
+    for (kind, residuals), (words, group) in product(kinds.items(), groupings.items()):
+        found = residuals.between(group)
         finding = (
-            f"Given the state and action, outcomes show no clear link to {' or '.join(found)}."
+            f"{kind} depend on {words}, beyond the state and action: their totals vary "
+            f"{found.size:,.1f} times as much as in a Markov log."
         )
-        return Check(name, True, finding, "", p_value, size)
-    finding = (
-        f"Outcomes depend on {words}, beyond the state and action: it explains {size:.1%} of their "
-        f"variance, or about ±{residuals.sd * np.sqrt(size):.2g} a step."
-    )
-    return Check(
-        name, False, finding, suggestion, p_value, size, groupings[words] if confounds else None
-    )
+        yield Sign(found, MIN_VARIANCE_RATIO, finding, group)
+
+
+def _mean_signs(
+    kinds: Mapping[str, Residuals], groupings: Groupings, clusters: Integers | None = None
+) -> Iterator[Sign]:
+    for (kind, residuals), (words, group) in product(kinds.items(), groupings.items()):
+        found = residuals.explained_by(group, clusters)
+        finding = (
+            f"{kind} depend on {words}, beyond the state and action: it explains {found.size:.1%} "
+            f"of their variance, or about ±{residuals.sd * np.sqrt(found.size):.2g} a step."
+        )
+        yield Sign(found, MIN_EXPLAINED, finding, group)
+
+
+def _habit_signs(kinds: Mapping[str, Residuals], groupings: Groupings) -> Iterator[Sign]:
+    for (kind, residuals), (words, group) in product(kinds.items(), groupings.items()):
+        if residuals.lead.any():
+            found = residuals.with_habit(group)
+            finding = (
+                f"{kind} and habits both depend on {words}, which gives some actions false credit: "
+                f"at least {min(found.size, 1):.0%} of their lead."
+            )
+            yield Sign(found, MIN_CONFOUNDED, finding, group)
 
 
 def _before(evidence: Evidence, residuals: Residuals) -> dict[str, Integers]:

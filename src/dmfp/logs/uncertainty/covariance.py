@@ -13,6 +13,7 @@ from dmfp.models.transitions import reciprocal
 # Where no check has failed, an excess of variance between episodes counts only beyond this many of
 # its standard errors, so that a Markov log keeps its intervals.
 CHANCE_EXCESS = 2.0
+SKEW_ALLOWANCE = 3.0
 LEVEL = 0.95  # the quantile at which few episodes get the width of Student's t
 
 
@@ -33,7 +34,14 @@ def covariance(evidence: Evidence, estimates: Sequence[Estimate], markov: bool) 
     for cluster in evidence.episodes.clusters:
         excess = _excess(evidence, estimates, cluster, markov)
         added = excess if excess.trace() > added.trace() else added
-    return independent + added
+    stretch = np.sqrt(1 + SKEW_ALLOWANCE * _skewness(evidence, estimates, independent) ** 2)
+    return np.asarray(independent * np.outer(stretch, stretch) + added)
+
+
+def _skewness(evidence: Evidence, estimates: Sequence[Estimate], covariance: Floats) -> Floats:
+    sd = np.sqrt(covariance.diagonal())
+    standard = (each.rows * scale for each, scale in zip(estimates, reciprocal(sd), strict=True))
+    return np.array([(evidence.episodes.weight * terms * terms) @ terms for terms in standard])
 
 
 def _excess(

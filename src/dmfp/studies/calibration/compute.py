@@ -1,4 +1,4 @@
-"""How often the 90% intervals from a log hold the true value, on logs from known MDPs."""
+"""How often the 90% intervals from a log hold the true value, on Markov logs and on others."""
 
 from collections.abc import Sequence
 
@@ -6,18 +6,17 @@ import numpy as np
 import xarray as xr
 
 from dmfp.arrays import Floats
-from dmfp.logs.belief import PriorChoice, belief_from_log, logged_policy
+from dmfp.logs.belief import PriorChoice
 from dmfp.logs.log import Log
-from dmfp.logs.scoring import Scoring, logged_contender, supported
-from dmfp.sampling.comparison import Contender, Contest, Start
 from dmfp.solvers.objective import Objective
+from dmfp.studies.calibration import panels
+from dmfp.studies.calibration.bootstraps import BOOTSTRAPS
 from dmfp.studies.calibration.settings import Settings
+from dmfp.studies.calibration.trials import Trial, interval, judged, summary
 from dmfp.studies.calibration.worlds import CASES, Case
 from dmfp.studies.shared.common import along, named, rng_for
 from dmfp.studies.shared.tasks import Task, assemble, crossed
 
-LEVELS = (0.05, 0.95)
-POLICIES = ("logged", "given", "recommended", "gain")
 PRIORS: dict[str, PriorChoice] = {"default": None, "flat": "flat"}
 PILOT_LOGS = 50  # in each simulation that sets the length of the logs
 BATCH_ROWS = 1 << 21
@@ -37,15 +36,34 @@ LONG_NAMES = {
     "error": "RMS error of the posterior mean",
     "bias": "mean error of the posterior mean",
     "true_value": "mean true value from the start states",
+    "valued_logs": "number of logs on which the policy was valued",
+    "check_failed": "share of the logs that fail a check",
+    "withheld": "share of the logs whose advice is withheld because of a check",
+    "widening": "mean ratio of the logged policy's sd to that of independent rows",
+    "panel": "simulated panel of customers",
+    "episodes": "episodes in each log",
+    "interval": "how the logged policy's 90% interval was made",
+    "claimant": "whose gain is judged: the recommended policy, or always the second action",
+    "panel_logs": "number of logs",
+    "panel_value": "true value of the logged policy",
+    "panel_coverage": "share of the logged policy's 90% intervals that hold its true value",
+    "panel_width": "mean width of those intervals",
+    "panel_check_failed": "share of the logs that fail a check",
+    "gain_claimed": "share of the logs whose gain is positive with a probability of 95%",
+    "true_gain": "true gain of always taking the second action",
 }
 
 
 def tasks(settings: Settings) -> list[Task]:
-    return crossed(_cell, settings, environment=settings.environments, visits=settings.visits)
+    return [
+        *crossed(_cell, settings, environment=settings.environments, visits=settings.visits),
+        *crossed(_panel, settings, panel=settings.panels),
+    ]
 
 
 def combine(settings: Settings, results: Sequence[xr.Dataset]) -> xr.Dataset:
-    return named(assemble(results, "environment", "visits"), LONG_NAMES)
+    tables = [assemble(results, "environment", "visits"), assemble(results, "panel")]
+    return named(xr.merge(tables), LONG_NAMES)
 
 
 def _cell(settings: Settings, environment: str, visits: int) -> xr.Dataset:
@@ -57,15 +75,20 @@ def _cell(settings: Settings, environment: str, visits: int) -> xr.Dataset:
         rows = int(np.ceil(rows * visits / max(float(median), 1)))
     wanted = {"default": settings.logs, "flat": settings.flat_logs}
     trials: dict[str, list[Floats]] = {name: [] for name in PRIORS}
-    medians: list[float] = []
-    while left := max(wanted.values()) - len(medians):
+    objective, facts = Objective(case.discount, policy=case.given), []
+    while left := max(wanted.values()) - len(facts):
         for log in case.logs(rng, rows, min(left, 1 + BATCH_ROWS // rows)):
-            medians.append(_median_visits(case, log))
-            for name, prior in PRIORS.items():
-                if len(trials[name]) < wanted[name]:
-                    trials[name].append(trial(case, log, prior, settings.draws, rng))
-    cell = along("prior", list(PRIORS), [summary(np.array(trials[name])) for name in PRIORS])
-    return cell.assign(rows=rows, median_visits=np.mean(medians))
+            for name, prior in reversed(PRIORS.items()):
+                done = len(trials[name])
+                if done < wanted[name] or prior is None:
+                    scored = prior is None and done < settings.scored_logs
+                    trial = Trial.of(log, objective, prior, settings.draws, scored, rng)
+                    trials[name].append(judged(case, trial))
+            median = _median_visits(case, log)
+            facts.append((median, trial.check_failed, trial.withheld, trial.widening))
+    names = ("median_visits", "check_failed", "withheld", "widening")
+    cell = along("prior", list(PRIORS), [summary(trials[name][: wanted[name]]) for name in PRIORS])
+    return cell.assign(rows=rows, **dict(zip(names, np.mean(facts, axis=0), strict=True)))
 
 
 def _median_visits(case: Case, log: Log) -> float:
@@ -75,52 +98,32 @@ def _median_visits(case: Case, log: Log) -> float:
     return float(np.median(visits[live.ravel()]))
 
 
-def trial(case: Case, log: Log, prior: PriorChoice, draws: int, rng: np.random.Generator) -> Floats:
-    """The truth, posterior mean, variance and two interval ends [5, policy], from one log."""
-    belief, objective = belief_from_log(log, prior=prior), Objective(case.discount)
-    start = Start(belief.evidence.start_counts, estimated=True)
-    logged = logged_contender(belief, objective)
-    given = supported(belief, objective, case.given[belief.space.states])
-    values, _ = Contest(belief, [logged, given], start).draw(rng, draws)
-    scoring = Scoring.of(log, belief, objective, start, prior, rng)
-    baseline, score = scoring.draw(rng, draws)[0].T
-    values = np.column_stack([values, score, score - baseline])
-    scored = np.mean([_truth(case, fold.chosen) for fold in scoring.folds])
-    truths = np.array([case.logged_value, _truth(case, given), scored, scored - case.logged_value])
-    # These plotting positions give the nominal coverage from any number of draws.
-    interval = np.quantile(values, LEVELS, axis=0, method="weibull")
-    return np.vstack([truths, values.mean(axis=0), values.var(axis=0, ddof=1), interval])
+def _panel(settings: Settings, name: str) -> xr.Dataset:
+    panel, rng = panels.PANELS[name], rng_for(settings.seed, name)
+    truth = panel.value(rng)
+    gain = panel.value(rng, action=1) - truth if panel.effect else 0.0
+    cells = [_panel_cell(settings, name, episodes, truth) for episodes in settings.episodes]
+    table = along("episodes", settings.episodes, cells)
+    return table.assign(panel_logs=settings.panel_logs, panel_value=truth, true_gain=gain)
 
 
-def _truth(case: Case, contender: Contender) -> float:
-    """The true value of the policy as scored: where it falls back, it acts as the logger does."""
-    belief, policy = contender.valuation.belief, case.logged.copy()
-    chosen, states = contender.valuation.objective.policy, belief.space.states
-    if contender.logged_share is not None:
-        correction = case.logged[states] - logged_policy(belief)[0]
-        chosen = np.maximum(chosen + contender.logged_share[:, None] * correction, 0)
-    policy[states] = chosen
-    return case.value(policy)
-
-
-def summary(trials: Floats) -> xr.Dataset:
-    """From trials [log, 5, policy]. The ratio's standard error is by the delta method."""
-    truth, mean, variance, low, high = trials.swapaxes(0, 1)
-    logs, squared = len(trials), (mean - truth) ** 2
-    rounding = 1e-9 * np.abs(truth)
-    coverage = ((low - rounding <= truth) & (truth <= high + rounding)).mean(axis=0)
-    with np.errstate(divide="ignore", invalid="ignore"):  # a few thin logs may all be certain
-        ratio = np.sqrt(variance.mean(axis=0) / squared.mean(axis=0))
-        influence = variance / variance.mean(axis=0) - squared / squared.mean(axis=0)
-        ratio_se = ratio * influence.std(axis=0, ddof=1) / (2 * np.sqrt(logs))
-    columns = {
-        "coverage": coverage,
-        "coverage_se": np.sqrt(coverage * (1 - coverage) / logs),
-        "sd_ratio": ratio,
-        "sd_ratio_se": ratio_se,
-        "error": np.sqrt(squared.mean(axis=0)),
-        "bias": (mean - truth).mean(axis=0),
-        "true_value": truth.mean(axis=0),
+def _panel_cell(settings: Settings, name: str, episodes: int, truth: float) -> xr.Dataset:
+    rng, second = rng_for(settings.seed, name, episodes), np.tile([0.0, 1.0], (panels.STATES, 1))
+    objective = Objective(panels.DISCOUNT, panels.STEPS, second)
+    ends, claims, failed = [], [], []
+    for _ in range(settings.panel_logs):
+        log = panels.PANELS[name].log(rng, episodes)
+        trial = Trial.of(log, objective, None, settings.draws, True, rng)
+        rivals = [bootstrap(log, rng, settings.draws) for bootstrap in BOOTSTRAPS.values()]
+        ends.append(interval(np.column_stack([trial.draws[:, 0], *rivals])))
+        claims.append(interval(trial.draws[:, [2, 1]] - trial.draws[:, :1])[0] > 0)
+        failed.append(trial.check_failed)
+    low, high = np.swapaxes(ends, 0, 1)
+    variables = {
+        "panel_coverage": ("interval", np.mean((low <= truth) & (truth <= high), axis=0)),
+        "panel_width": ("interval", np.mean(high - low, axis=0)),
+        "gain_claimed": ("claimant", np.mean(claims, axis=0)),
+        "panel_check_failed": ((), np.mean(failed)),
     }
-    variables = {name: ("policy", column) for name, column in columns.items()}
-    return xr.Dataset(variables, {"policy": list(POLICIES)}).assign(logs=logs)
+    labels = {"interval": ["dmfp", *BOOTSTRAPS], "claimant": ["recommended", "given"]}
+    return xr.Dataset(variables, labels)

@@ -4,7 +4,11 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from dmfp.schema import Axis, Count, Draws, Seeded
+from dmfp.schema import Axis, Count, Draws, Seeded, Whole
+
+Panel = Literal[
+    "markov", "types", "habits", "faint_habits", "habits_and_gain", "memory", "drift", "skewed"
+]
 
 
 class Settings(Seeded):
@@ -12,4 +16,8 @@ class Settings(Seeded):
     visits: Axis[Annotated[Count, Field(ge=2, le=2000)]]
     logs: Draws
     flat_logs: Draws
+    scored_logs: Whole
     draws: Draws
+    panels: Axis[Panel]
+    episodes: Axis[Annotated[Count, Field(ge=10)]]
+    panel_logs: Draws
