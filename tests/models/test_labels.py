@@ -47,3 +47,16 @@ def test_numbers_that_could_be_labels_or_positions_are_refused():
     assert_allclose(dmfp.solve(mdp, discount=0.5, policy=[2]).v, [4])
     with pytest.raises(dmfp.InputError, match="labels or the positions"):
         dmfp.solve(mdp, discount=0.5, policy=[1])
+
+
+def test_a_tuple_names_a_logs_state_in_several_columns():
+    log = pd.DataFrame({"id": 1, "x": 0, "y": [0, 1, 0, 1, 0], "reward": [1, 0, 1, 0, 1]})
+    mdp = dmfp.Belief.from_log(log, columns={"state": ["x", "y"]}).mean_mdp
+    assert_allclose(dmfp.occupancy(mdp, [0, 0], discount=0.5, start=(0, 1)).distribution, [[0, 1]])
+    with pytest.raises(dmfp.InputError, match="unknown or repeated state"):
+        dmfp.occupancy(mdp, [0, 0], discount=0.5, start=(3, 1))
+
+
+def test_a_log_does_not_split_equal_tuples():
+    log = {"state": [(0, 0), (0, 1)], "action": "a", "reward": 1, "next_state": CELLS[::-1]}
+    assert dmfp.Belief.from_log(pd.DataFrame(log)).space.states.tolist() == ["(0, 0)", "(0, 1)"]

@@ -87,6 +87,8 @@ def test_the_fitted_order_shows_a_wrong_coefficient(monkeypatch):
         discounts=[0.02, 0.05, 0.1, 0.2],
         fit_to=0.2,
         batches=20,
+        flat_states=[3, 6, 12],
+        flat_draws=50,
         draws=2000,
     )
     results = [task() for task in study.tasks(settings)]

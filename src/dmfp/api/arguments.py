@@ -23,7 +23,7 @@ from dmfp.logs.belief import LogBelief, logged_policy
 from dmfp.models.alignment import LABELLED, aligned, positions
 from dmfp.models.belief import Belief
 from dmfp.models.mdp import MDP
-from dmfp.models.space import Space
+from dmfp.models.space import BETWEEN_PARTS, Space
 from dmfp.solvers.objective import Objective
 
 MAX_HORIZON = 10**12  # so that the entries of a policy by step can be counted in 64 bits
@@ -148,7 +148,8 @@ def _is_one_state(label: tuple[Any, ...], space: Space) -> bool:
     if positions([label], space.states)[0] >= 0:
         return True
     numbers = not any(isinstance(part, str | tuple) for part in label)
-    return numbers and str(space.states[0]).startswith("(")
+    first = str(space.states[0])
+    return numbers and (first.startswith("(") or BETWEEN_PARTS in first)
 
 
 def described(objective: Objective, **others: Any) -> dict[str, Any]:

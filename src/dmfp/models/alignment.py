@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from dmfp.arrays import Floats, Integers, as_floats
 from dmfp.errors import InputError
-from dmfp.models.space import Space, as_labels, label_key, label_list, label_text
+from dmfp.models.space import Space, as_labels, label_key, label_list, label_text, parts_key
 
 LABELLED = (xr.DataArray, pd.DataFrame, pd.Series)
 MODEL_DIMS = ("state", "action", "next_state")
@@ -23,12 +23,14 @@ def positions(given: Iterable[Any], known: NDArray[Any]) -> Integers:
         return _places(labels, known)
     # The labels of a file are text, even where they look like numbers.
     places = _places(list(map(label_text, labels)), known)
-    missed = np.flatnonzero(places < 0)
-    if len(missed):  # 1 stands for 1.0, and the reverse, unless both are known
-        keys = pd.Index(list(map(label_key, known)), object)
-        single = np.flatnonzero(~keys.duplicated(keep=False))
-        found = _places([label_key(labels[index]) for index in missed], keys[single])
-        places[missed] = np.append(single, -1)[found]
+    # Failing that, 1 stands for 1.0, and a tuple for a state in several columns, if only one fits.
+    for key, kind in ((label_key, object), (parts_key, tuple)):
+        missed = [index for index in np.flatnonzero(places < 0) if isinstance(labels[index], kind)]
+        if missed:
+            keys = pd.Index(list(map(key, known)), object)
+            single = np.flatnonzero(~keys.duplicated(keep=False))
+            found = _places([key(labels[index]) for index in missed], keys[single])
+            places[missed] = np.append(single, -1)[found]
     return places
 
 

@@ -122,7 +122,7 @@ def _is_square(values: Any) -> bool:
     shape = getattr(values, "shape", ())
     if isinstance(values, xr.DataArray) and "action" in values.dims:
         return False
-    return len(shape) == 2 and shape[0] == shape[1]
+    return len(shape) == 2 and len(set(shape)) == 1
 
 
 def _with_one_action(name: str, chain: Any) -> Any:

@@ -14,6 +14,7 @@ from dmfp.arrays import Booleans, Floats, broadcast, require
 from dmfp.errors import InputError
 
 ROW_SUM_SLACK = 1e-4
+BETWEEN_PARTS = " & "  # in the label of a state in several columns, such as "x=0 & y=1"
 WHOLE_FLOAT = re.compile(r"(?<![^(\[ ])(-?[0-9]{1,17})\.0(?![^,)\]])")  # alone, or in a tuple
 
 
@@ -94,6 +95,14 @@ def label_text(label: object) -> str:
 def label_key(label: object) -> str:
     """`label_text`, but the same for numbers that are equal, such as (1, 2) and (1.0, 2.0)."""
     return WHOLE_FLOAT.sub(lambda match: str(int(match[1])), label_text(label))
+
+
+def parts_key(label: object) -> str:
+    """A key that a tuple shares with the label of several columns: (0, 1) with "x=0 & y=1"."""
+    if isinstance(label, tuple):
+        return BETWEEN_PARTS.join(map(label_key, label))
+    parts = label_text(label).split(BETWEEN_PARTS)
+    return BETWEEN_PARTS.join(label_key(re.sub("^[^<>=]+=", "", part)) for part in parts)
 
 
 def _plain(label: object) -> object:

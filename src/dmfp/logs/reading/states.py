@@ -16,9 +16,9 @@ from dmfp.io.tables.labels import MAX_LABELS, Labelled, read_labels
 from dmfp.io.tables.spellings import VECTOR
 from dmfp.io.tables.table import Column, Table, combined
 from dmfp.logs.reading.bins import binned
+from dmfp.models.space import BETWEEN_PARTS
 
 Bins = Mapping[str, int | list[float]]
-BETWEEN_PARTS = " & "
 
 
 def whole_column(name: str) -> str:
