@@ -158,3 +158,23 @@ def test_unused_columns_become_a_few_groups_each(rng, saved):
             "joined": 10,
         }
         assert frame.joined.groupby(groups["joined"]).max().is_monotonic_increasing
+
+
+@pytest.mark.parametrize("dropped", [[], ["episode"]])
+def test_counts_called_n_that_were_not_merged_fully(dropped):
+    paths = pd.read_csv(CASES / "counted_paths.csv").rename(columns={"count": "n"})
+    belief = dmfp.Belief.from_log(paths.drop(columns=dropped), dead_ends="terminal")
+    assert logged_value(belief, 1) == pytest.approx(0.165)
+
+
+def test_a_measurement_called_n_in_a_log_of_single_steps(rng):
+    states = rng.integers(0, 4, 31)
+    rows = {"state": states[:-1], "next_state": states[1:], "n": rng.permutation(30) + 50}
+    assert read_log(rows, rewards=1).count is None
+
+
+def test_counts_with_thousands_marks_or_a_slip(saved):
+    text = "from;to;reward;n\na;b;0;1.040\nb;a;1;950\nb;b;1;3\n"
+    assert read_log(saved(text)).count.tolist() == [1040, 950, 3]
+    with pytest.raises(dmfp.InputError, match="line 2: column 'n' holds 'many'"):
+        read_log(saved(text.replace("1.040", "many")))

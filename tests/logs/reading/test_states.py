@@ -112,3 +112,13 @@ def test_the_text_of_an_option_is_its_setting(key, texts, value):
 def test_a_setting_that_makes_no_sense_is_named(setting):
     with pytest.raises(dmfp.InputError, match=f"^{next(iter(setting))} should"):
         ReadingSettings.checked(setting)
+
+
+def test_rewards_for_a_state_in_several_columns():
+    rows, columns = run_of(ward=list("ABAB"), level=[1, 1, 2, 2]), {"state": ["ward", "level"]}
+    for rewards in ({"ward=A": 5, "ward=B": 7}, {("A", 1): 5, ("B", 1): 7, "ward=A & level=2": 5}):
+        assert read_log(rows, columns=columns, rewards=rewards).reward.tolist() == [5, 7, 5]
+    with pytest.raises(dmfp.InputError, match="no entry for 'ward=A & level=1'"):
+        read_log(rows, columns=columns, rewards={"ward=A": 5, "level=1": 7})
+    with pytest.raises(dmfp.InputError, match="column 'level' is empty"):
+        read_log(rows | {"level": [None] * 4}, columns=columns, rewards=1)

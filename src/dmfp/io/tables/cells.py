@@ -44,6 +44,12 @@ def is_text(cells: pa.Array | pa.ChunkedArray) -> bool:
     return bool(pa.types.is_string(kind) or pa.types.is_large_string(kind))
 
 
+def texts_of(column: Column, rows: int = 10_000) -> np.ndarray:
+    """The first cells as text, by which to judge what a column holds."""
+    cells = column.cells[:rows].cast(pa.string()).fill_null("")
+    return np.array([cell.strip() for cell in cells.to_pylist()], object)
+
+
 def numbers(column: Column, *, gaps: bool = False, thousands: bool = True) -> Floats:
     """Finite numbers. With `gaps`, a missing value is NaN, and otherwise an error."""
     cells = column.cells

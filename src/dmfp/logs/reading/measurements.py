@@ -10,7 +10,7 @@ from dmfp.io.tables.columns import shown
 from dmfp.io.tables.labels import spelt
 from dmfp.io.tables.spellings import NUMBER, VECTOR
 from dmfp.io.tables.table import Column, Table
-from dmfp.logs.reading.roles import read_counts
+from dmfp.logs.reading.counts import read_counts
 from dmfp.logs.reading.states import Bins, keys_for
 
 # (labels, rows for each): with so many labels and so few rows, nothing can be learnt.

@@ -1,5 +1,6 @@
 """What each row of a log pays: a reward, a cost, or an amount for its state."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from dmfp.io.tables.columns import listed, shown
 from dmfp.io.tables.spellings import tidied, value_key
 from dmfp.io.tables.table import Column, Table
 from dmfp.logs.reading.rows import Rows, occurring
+from dmfp.logs.reading.states import BETWEEN_PARTS
 
 ByState = float | dict[str, float] | None
 
@@ -31,12 +33,24 @@ def read_payments(table: Table, by_state: ByState, labels: NDArray[Any], state: 
     amounts = np.full(len(labels), by_state if isinstance(by_state, float) else np.nan)
     if isinstance(by_state, dict):
         typed = dict(zip(tidied(list(by_state)), by_state.values(), strict=True)) | by_state
-        loose = {value_key(label): amount for label, amount in typed.items()}
+        loose = {value_key(label.replace("'", "")): amount for label, amount in typed.items()}
         texts = map(str, labels.tolist())
-        amounts[:] = [typed.get(text, loose.get(value_key(text), np.nan)) for text in texts]
+        amounts[:] = [_amount(text, typed, loose) for text in texts]
     if (np.abs(amounts) > MAX_REWARD).any():
         raise InputError(f"rewards must lie within ±{MAX_REWARD:g}; use a larger unit")
     return np.append(amounts, np.nan)[state]
+
+
+def _amount(label: str, typed: dict[str, float], loose: dict[str, float]) -> float:
+    """A state in several columns is also known by the tuple of its values, or by one part."""
+    if (amount := typed.get(label, loose.get(value_key(label)))) is not None:
+        return amount
+    parts = label.split(BETWEEN_PARTS)
+    values = [re.sub(r"^[^<>=]+=", "", part) for part in parts]
+    if (amount := loose.get(value_key(f"({', '.join(values)})"))) is not None:
+        return amount
+    named = [typed[part] for part in parts if part in typed]
+    return named[0] if len(named) == 1 else np.nan
 
 
 def require_payments(

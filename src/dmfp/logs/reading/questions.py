@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 
 import numpy as np
-import pyarrow as pa
 
-from dmfp.io.tables.cells import MISSING, is_text, read_flags
+from dmfp.io.tables.cells import MISSING, is_text, read_flags, texts_of
 from dmfp.io.tables.columns import listed, name_key, shown, suggestion
 from dmfp.io.tables.table import Column, Table
 from dmfp.logs.reading.roles import COUNT_NAMES, SUBJECT_NAMES, TIME_NAMES, WEIGHT_NAMES
@@ -18,7 +17,10 @@ MAY_END = re.compile(
 )
 MAY_BE_EVENT = re.compile("(is|has)?(died|dead|death|event|churn|churned|failed|failure|exit)")
 MAY_ACT = re.compile("action|treat|dose|drug|decision|choice|offer|price|move|control|order")
-MAY_FOLLOW = re.compile("^(next|new|to$|then|dest|prev|following|result)|(next|after|before|to)$")
+MAY_FOLLOW = re.compile(
+    "(next|prev|dest|following)(s|state|obs|ious|ination|iousstate)?|then|to"
+    "|(s|state|obs)t?(next|new|after|before|prev|to|end|2)"
+)
 MAX_ACTIONS = 30  # labels in a column that is suspected of being the action
 SAMPLE = 10_000  # rows
 
@@ -68,22 +70,19 @@ def _either(role: str, columns: list[Column], otherwise: str) -> str:
 
 def could_be_next_state(column: Column, table: Table) -> bool:
     """By its name, or because its cells are the state's own labels."""
-    if MAY_FOLLOW.search(name_key(column.name)):
+    key = name_key(column.name)
+    stems = [name_key(part.name) for part in table.roles.get("state", [])]
+    if any(MAY_FOLLOW.fullmatch(name) for name in (key, *(key.replace(s, "state") for s in stems))):
         return True
     if len(table.roles.get("state", ())) != 1 or table["state"].is_vector or column.is_vector:
         return False
-    states, own = _texts(table["state"]), _texts(column)
+    states, own = texts_of(table["state"]), texts_of(column)
     if len(set(own)) < 2:
         return False
     if np.mean(own[:-1] == states[1:]) > 0.7 and np.mean(states[:-1] == states[1:]) < 0.5:
         return True
     words = {text for text in own if not re.fullmatch(r"[-\d.]*", text)} - MISSING
     return len(words) > 1 and len(words.intersection(states)) > len(words) / 2
-
-
-def _texts(column: Column) -> np.ndarray:
-    cells = column.cells[:SAMPLE].cast(pa.string()).fill_null("")
-    return np.array([cell.strip() for cell in cells.to_pylist()], object)
 
 
 def _could_be_done(column: Column) -> bool:

@@ -20,6 +20,7 @@ from dmfp.io.tables.labels import FILL_IN, Labelled, check_lookalikes, require_f
 from dmfp.io.tables.read import read_table
 from dmfp.io.tables.table import Source, Table
 from dmfp.logs.log import Given, Log, Reading
+from dmfp.logs.reading.counts import read_counts, with_counts
 from dmfp.logs.reading.covariates import read_covariates
 from dmfp.logs.reading.endings import read_ends, refuse_unflagged_ends, without_resets
 from dmfp.logs.reading.episodes import with_counted_starts, with_episodes
@@ -27,14 +28,12 @@ from dmfp.logs.reading.gaps import read_missing_labels, with_unnamed_next_states
 from dmfp.logs.reading.measurements import measurement_faults
 from dmfp.logs.reading.panel import panel_transitions
 from dmfp.logs.reading.payments import read_payments, require_payments, with_ends_unpaid
-from dmfp.logs.reading.questions import could_be_next_state, note_possible_ends, open_questions
+from dmfp.logs.reading.questions import note_possible_ends, open_questions
 from dmfp.logs.reading.roles import (
     COUNT_NAMES,
     LOG,
-    read_counts,
     read_subjects,
     subject_candidates,
-    with_counts,
 )
 from dmfp.logs.reading.rows import Rows, occurring
 from dmfp.logs.reading.settings import ReadingSettings
@@ -106,11 +105,7 @@ def _settled(
     All that is left open is raised in one message.
     """
     timeline, clock, faults = None, None, []
-    # Turning the next state off says that there is none, unless it is to overrule a column.
-    no_sequel = "next_state" in asked.columns and not any(
-        could_be_next_state(column, table) for column in table.others
-    )
-    if "next_state" in table or no_sequel or is_one_step(table, asked, done):
+    if "next_state" in table or is_one_step(table, asked, done):
         table = with_counts(table, asked.columns)
         if asked.step not in (None, "row"):
             faults.append("each row is already a step, so the setting step does not apply")

@@ -3,10 +3,8 @@
 import re
 from collections import Counter
 
-import pyarrow as pa
-
 from dmfp.errors import InputError
-from dmfp.io.tables.cells import is_text
+from dmfp.io.tables.cells import is_text, texts_of
 from dmfp.io.tables.columns import listed, shown
 from dmfp.io.tables.table import Column, Table
 
@@ -52,7 +50,4 @@ def refuse_other_shapes(table: Table) -> None:
 
 
 def _sample(column: Column) -> list[str]:
-    cells = column.cells[:SAMPLE]
-    if not is_text(cells):
-        return []
-    return [cell.strip() for cell in cells.cast(pa.string()).to_pylist() if cell]
+    return list(filter(None, texts_of(column, SAMPLE))) if is_text(column.cells) else []

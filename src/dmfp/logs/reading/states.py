@@ -74,6 +74,9 @@ def read_role(
                 parts.append(("", labelled))
             else:
                 parts.append((f"{name}=", read_labels(entry, table.notes, MISSING)))
+    for (_, part), column in zip(parts, table.roles[roles[0]], strict=False):
+        if (part.codes[0] < 0).all():
+            column.refuse(part.codes[0] < 0, f"the {roles[0]} needs its values")
     return parts[0][1] if len(parts) == 1 else _joined(parts, table), edges
 
 

@@ -11,6 +11,7 @@ from dmfp.errors import InputError
 from dmfp.io.tables.columns import listed, name_key, shown
 from dmfp.io.tables.table import Column, Table
 from dmfp.io.tables.times import AmbiguousDateError, Times, read_times
+from dmfp.logs.reading.questions import could_be_next_state
 from dmfp.logs.reading.roles import (
     SUBJECT_NAMES,
     TIME_NAMES,
@@ -38,6 +39,13 @@ class Timeline:
 
 def is_one_step(table: Table, asked: ReadingSettings, done: Booleans | None) -> bool:
     """Whether each row is a whole episode, so that the table needs no next state."""
+    if "next_state" in asked.columns:
+        # Turning the next state off says that there is none, unless that overrules a column.
+        ordered = done is not None or "episode" in table or "episode" in asked.columns
+        ordered |= bool(subject_candidates(table, asked.columns))
+        ordered |= any(time_candidates(table, asked.columns))
+        if not (ordered and any(could_be_next_state(column, table) for column in table.others)):
+            return True
     if done is not None:
         return bool(done.all())
     if "episode" in table:
