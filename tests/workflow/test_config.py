@@ -117,6 +117,21 @@ def test_a_label_that_yaml_has_lost_is_refused(tmp_path, start):
         from_file(tmp_path, f"datasets: {{example: {{start: {start}}}}}")
 
 
+def test_a_key_that_stands_twice_is_refused(tmp_path):
+    with pytest.raises(InputError, match="line 2: 'paper' is set twice"):
+        from_file(tmp_path, "paper: {draws: 10}\npaper: {states: 10}")
+    merged = "jobs: {size: &a {shards: 2, runtime: 5}, chaos: {<<: *a, shards: 3}}"
+    assert from_file(tmp_path, merged).jobs.chaos.shards == 3
+
+
+def test_a_study_without_a_schema_gets_numbers_as_numbers(tmp_path):
+    (tmp_path / "free.py").write_text("def run(settings): ...")
+    text = f"studies: {{mine: {{code: {tmp_path}/free.py, x: 1e-3, top: .inf, id: '01'}}}}"
+    block = from_file(tmp_path, text, "studies={mine: {sizes: [5, 8]}}").studies.mine
+    passed = block.model_validate_json(block.model_dump_json())
+    assert (passed.x, passed.top, passed.id, passed.sizes) == (0.001, float("inf"), "01", [5, 8])
+
+
 @pytest.mark.parametrize("folder", [2024, "", ".", "a{b}", None, __file__, f"{__file__}/a"])
 def test_the_results_must_be_a_folder(folder):
     with pytest.raises(InputError, match=r"config: results: .*folder"):
@@ -152,6 +167,7 @@ def test_a_study_of_the_users_has_a_block_like_any_other(tmp_path, monkeypatch):
         ("mine", "half.py:run", "does not define 'run'"),
         ("my study", "half.py", "letters, digits"),
         ("claims", "half.py", "taken"),
+        ("Size", "half.py", "taken"),
     ],
 )
 def test_a_study_that_cannot_run_is_refused(tmp_path, monkeypatch, name, code, message):

@@ -164,6 +164,8 @@ def checked_config(config: Mapping[str, Any], files: Sequence[Path] = ()) -> Con
             close = get_close_matches(str(key), known, n=1)
             hint = f"did you mean {close[0]!r}?" if close else f"the keys are {', '.join(known)}"
             problem = f"unknown key; {hint}"
+            if parents == ["studies"] and not close:
+                problem += "; a study of your own needs `code`"
         else:
             problem = fault["msg"].removeprefix("Value error, ")
             if not isinstance(fault["input"], Mapping):
@@ -192,7 +194,9 @@ def _with_own_studies(layers: Sequence[Mapping[str, Any]]) -> type[Config]:
         try:
             if not re.fullmatch("[A-Za-z][A-Za-z0-9_]*", str(name)):
                 raise InputError("a study's name must be letters, digits and _, from a letter on")
-            if name in RESERVED or hasattr(Section, name):
+            if name.lower() in {*RESERVED, *STUDIES, *map(str.lower, blocks)} or hasattr(
+                Section, name
+            ):
                 raise InputError("that name is taken; choose another")
             off = named[-1].get(name) in (None, "null")
             blocks[name] = (Nullable[OwnStudy if off else settings_class(str(code))], None)  # type: ignore[misc]

@@ -1,14 +1,18 @@
 """The schema of a block under `studies` that names the user's own code."""
 
+import json
+import re
 from functools import cache
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, create_model
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, create_model, model_validator
 
 from dmfp.errors import InputError
 from dmfp.references import load
 from dmfp.schema import Seeded
+
+NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 
 
 def _existing(source: str) -> str:
@@ -18,14 +22,34 @@ def _existing(source: str) -> str:
 
 
 class OwnStudy(Seeded):
+    """Where the code is, and which data files it reads."""
+
     code: str
-    files: tuple[Annotated[str, AfterValidator(_existing)], ...] = ()  # that the code reads
+    files: list[Annotated[str, AfterValidator(_existing)]] = Field(default_factory=list)
 
 
 class AnyStudy(OwnStudy):
-    """For code that declares no `Settings`: every key is passed on as it is."""
+    """Carries any study's block to its job, unchanged."""
 
-    model_config = ConfigDict(extra="allow")
+    model_config = ConfigDict(extra="allow", ser_json_inf_nan="constants")
+
+
+class Undeclared(AnyStudy):
+    """The settings of code that has no `Settings`."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_numbers(cls, block: Any) -> Any:
+        return _numbers(block)
+
+
+def _numbers(value: Any) -> Any:
+    """Numbers arrive as text after --config, and so does 1e-3 in YAML."""
+    if isinstance(value, dict):
+        return {key: _numbers(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return list(map(_numbers, value))
+    return json.loads(value) if isinstance(value, str) and NUMBER.fullmatch(value) else value
 
 
 @cache
@@ -37,7 +61,7 @@ def settings_class(code: str) -> type[OwnStudy]:
         raise InputError(
             f"{code} must define run(settings), or tasks(settings) and combine(settings, results)"
         )
-    declared = getattr(study, "Settings", AnyStudy)
+    declared = getattr(study, "Settings", Undeclared)
     if not (isinstance(declared, type) and issubclass(declared, BaseModel)):
         raise InputError(f"Settings in {code} must inherit from dmfp.schema.Seeded")
     if issubclass(declared, OwnStudy):

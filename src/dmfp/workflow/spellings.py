@@ -1,7 +1,7 @@
-"""Whole numbers in config files, as they were typed.
+"""What YAML loses of a config file as it was typed.
 
 YAML reads 010, 1_2 and 10:30 as 8, 12 and 630 before the workflow sees them, though a user may
-mean them as the label of a state or the name of a dataset.
+mean them as the label of a state or the name of a dataset. And of two equal keys it keeps the last.
 """
 
 from collections.abc import Iterable, Mapping
@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+
+from dmfp.errors import InputError
 
 
 class Spelt(int):
@@ -28,7 +30,14 @@ def as_typed(config: Any, files: Iterable[Path]) -> Any:
     seen: dict[int, set[str]] = {}
 
     class Loader(yaml.SafeLoader):
-        pass
+        def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+            node, keys = super().compose_mapping_node(anchor), set()
+            for key, _ in node.value:
+                if key.value != "<<" and str(key.value) in keys:
+                    place = f"{file}, line {key.start_mark.line + 1}"
+                    raise InputError(f"{place}: {key.value!r} is set twice; join the two")
+                keys.add(str(key.value))
+            return node
 
     def note(loader: Loader, node: yaml.ScalarNode) -> int:
         number = loader.construct_yaml_int(node)
