@@ -115,8 +115,8 @@ def test_a_faulty_edit_of_the_log_is_one_line_and_keeps_the_results():
 
 
 def test_our_own_policy_can_be_passed_back_but_an_edit_of_it_is_not_erased(capsys):
-    analyse("--start=idle", f"--policy={FOLDER}/policy.csv")
-    assert "'policy' is policy.csv again" in " ".join(capsys.readouterr().out.split())
+    analyse(f"--policy={FOLDER}/policy.csv")
+    assert "'policy' is the advice again" in " ".join(capsys.readouterr().out.split())
     assert pd.read_csv(FOLDER / "policies.csv").policy.tolist()[1:] == ["recommended", "policy"]
     with (FOLDER / "policy.csv").open("a") as policy:
         policy.write("gone,call,1\n")

@@ -121,7 +121,7 @@ def compare(
         if is_recommended(policy):
             settings["caution"] = caution
             return checked_recommendation(belief, objective, weights, caution, seed)
-        if _is_table(policy, belief.space):
+        if is_policy_table(policy, belief.space):
             policy, _ = read_policy(policy, belief.space)
         return with_policy(belief, objective, policy)
 
@@ -155,7 +155,7 @@ def _each(policies: Mapping[str, Any], prepare: Callable[[Any], T]) -> list[T]:
     return prepared
 
 
-def _is_table(policy: Any, space: Space) -> bool:
+def is_policy_table(policy: Any, space: Space) -> bool:
     """A path, or a DataFrame that lists states and actions rather than one column per action."""
     if isinstance(policy, pd.DataFrame):
         header = [str(name) for name in (*policy.index.names, *policy.columns)]

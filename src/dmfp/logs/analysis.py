@@ -12,9 +12,9 @@ import xarray as xr
 from dmfp.api.aliases import PolicySource, StartLike
 from dmfp.api.arguments import checked_objective, checked_sampling
 from dmfp.api.check import check
-from dmfp.api.compare import compare
+from dmfp.api.compare import compare, is_policy_table
 from dmfp.api.methods import checked_method
-from dmfp.api.of_logs import checked_start, start_rule
+from dmfp.api.of_logs import checked_start, is_recommended, start_rule
 from dmfp.api.posterior import DEFAULT_DRAWS, posterior
 from dmfp.api.recommend import recommend
 from dmfp.errors import DataWarning, InputError, NeverEndsError
@@ -32,7 +32,10 @@ from dmfp.models.belief import Belief
 from dmfp.paths import identity, located
 from dmfp.sampling.blocks import Progress
 
-ACCURACY_DRAWS = 400  # the sample that an approximation is checked against
+# Enough to place a 5% quantile within a tenth of an sd. An approximation is checked against this
+# many, and a large log's states get no more than fit STATE_SAMPLE_VALUES, down to this many.
+FEW_DRAWS = 400
+STATE_SAMPLE_VALUES = 4_000_000
 PATH = str | os.PathLike
 
 
@@ -112,12 +115,12 @@ def analyse(
     for name in sorted(supplied.keys() & OWN_POLICIES):
         raise InputError(f"a supplied policy may not be called {name!r}; rename it")
     draws, seed, threads = checked_sampling(draws, seed, threads)
-    question: dict[str, Any] = {"discount": discount, "horizon": horizon}
-    question["temperature"] = temperature
-    sampling: dict[str, Any] = {"draws": draws, "seed": seed, "threads": threads}
+    task: dict[str, Any] = {"discount": discount, "horizon": horizon, "temperature": temperature}
+    question: dict[str, Any] = task | {"start": start, "caution": caution}
+    sampled: dict[str, Any] = question | {"draws": draws, "seed": seed, "threads": threads}
     assumed: dict[str, Any] = {"dead_ends": dead_ends, "prior": prior}
     settings = {**question, **assumed, **ReadingSettings.checked(reading).model_dump()}
-    settings |= {"start": start, "caution": caution, "method": method, "draws": draws, "seed": seed}
+    settings |= {"method": method, "draws": draws, "seed": seed}
     settings = {key: _plain(value) for key, value in settings.items()}
     settings["policies"] = {name: _plain(policy) for name, policy in supplied.items()}
     settings["log"] = identity(source) if isinstance(source, PATH) else None
@@ -125,29 +128,25 @@ def analyse(
     # Several of the functions give the same warnings, which are given once below.
     with warnings.catch_warnings(action="ignore", category=DataWarning):
         belief = _belief(source, assumed | reading)
-        checked_method(method, checked_objective(belief, policy=None, **question), {})
-        advice = recommend(belief, start=start, caution=caution, **question)
+        checked_method(method, checked_objective(belief, policy=None, **task), {})
+        advice, checks = recommend(belief, **question), check(belief, **task)
         read, notes = _read_policies(supplied, belief, advice, settings["encoding"])
         contenders = {"logged": "logged", "recommended": "recommended", **read}
-        scores = compare(belief, contenders, start=start, caution=caution, **question, **sampling)
-        state_values = _state_values(belief, contenders, question | sampling)
-        checks = check(belief, **question)
+        scores = compare(belief, contenders, **sampled).sel(rival="logged", drop=True)
+        state_values = _state_values(belief, contenders, bool(advice["change"].any()), sampled)
         try:
-            optimum = posterior(belief, method=method, progress=progress, **question, **sampling)
-            accuracy = (
-                None if method == "sampling" else _accuracy(belief, optimum, question | sampling)
-            )
-            no_optimum = ""
+            optimum, no_optimum = posterior(belief, method=method, progress=progress, **sampled), ""
+            accuracy = None if method == "sampling" else _accuracy(belief, optimum, sampled)
         except NeverEndsError as error:
-            optimum, accuracy, no_optimum = (
-                advice[["visits"]].drop_attrs(deep=False),
-                None,
+            optimum, no_optimum, accuracy = (
+                xr.Dataset({"visits": advice["visits"]}),
                 str(error),
+                None,
             )
 
     evidence, starts = belief.evidence, _start_states(belief, start)
     facts = Facts(evidence.log.reading, evidence.coverage, starts, notes, accuracy, no_optimum)
-    scores, transitions = scores.sel(rival="logged", drop=True), transition_probabilities(belief)
+    transitions = transition_probabilities(belief)
     found = Findings(settings, facts, advice, scores, state_values, checks, optimum, transitions)
     for doubt in (*facts.reading.notes, *checks["finding"].values[~checks["passed"].values]):
         warnings.warn(str(doubt), DataWarning, stacklevel=2)
@@ -157,34 +156,44 @@ def analyse(
 
 def _belief(source: Source | LogBelief, options: dict[str, Any]) -> LogBelief:
     if not isinstance(source, LogBelief):
-        return Belief.from_log(located(source) if isinstance(source, PATH) else source, **options)
+        return Belief.from_log(_found(source), **options)
     for key in (key for key, value in options.items() if value is not None):
         raise InputError(f"the belief has been read already; give {key} to Belief.from_log")
     return source
 
 
+def _found(table: Any) -> Any:
+    return located(table) if isinstance(table, PATH) else table
+
+
 def _read_policies(
     supplied: Mapping[str, PolicySource], belief: LogBelief, advice: xr.Dataset, encoding: str
 ) -> tuple[dict[str, Any], list[str]]:
-    """The policies with each file read, and notes on them."""
+    """The policies with each table read, and notes on them."""
     read, notes = dict(supplied), []
     for name, source in supplied.items():
-        if isinstance(source, PATH) and source not in OWN_POLICIES:
-            read[name], strangers = read_policy(located(source), belief.space, encoding)
+        if is_policy_table(source, belief.space) and not is_recommended(source):
+            read[name], strangers = read_policy(_found(source), belief.space, encoding)
             if strangers:
                 others = listed(strangers, 3)
                 notes.append(f"policy {shown(name)} lists states that have no value here: {others}")
-            if advice["change"].any() and np.allclose(read[name], advice["policy"]):
+            again = any(np.allclose(read[name], advice[form]) for form in ("policy", "change"))
+            if again and advice["change"].any():
                 notes.append(
-                    f"{shown(name)} is policy.csv again; if this log chose it, it scores too high"
+                    f"{shown(name)} is the advice again; if this log chose it, it scores too high"
                 )
     return read, notes
 
 
 def _state_values(
-    belief: LogBelief, policies: Mapping[str, Any], options: dict[str, Any]
+    belief: LogBelief, policies: Mapping[str, Any], advised: bool, options: dict[str, Any]
 ) -> xr.Dataset:
-    values = [posterior(belief, policy=policy, **options) for policy in policies.values()]
+    affordable = max(STATE_SAMPLE_VALUES // belief.space.available.size, FEW_DRAWS)
+    options = options | {"draws": min(options["draws"], affordable)}
+    values: list[xr.Dataset] = []
+    for name, policy in policies.items():
+        as_logged = name == "recommended" and not advised
+        values.append(values[0] if as_logged else posterior(belief, policy=policy, **options))
     stacked = xr.concat([each[["v_mean", "v_sd", "v_quantile"]] for each in values], "policy")
     return stacked.assign_coords(policy=np.array(list(policies), object))
 
@@ -199,8 +208,9 @@ def _start_states(belief: LogBelief, start: StartLike | None) -> StartStates:
 def _accuracy(
     belief: LogBelief, approximate: xr.Dataset, options: dict[str, Any]
 ) -> MethodAccuracy:
-    draws = min(options["draws"], ACCURACY_DRAWS)
-    sample = posterior(belief, **options | {"draws": draws})
+    draws = min(options["draws"], FEW_DRAWS)
+    options = options | {"draws": draws}
+    sample = posterior(belief, **options)
     mean, sd = sample["q_mean"].values, sample["q_sd"].values
     unsure = sd > 1e-9 * np.nanmax(np.abs(mean))
     if not unsure.any():

@@ -8,7 +8,7 @@ from dmfp.logs.report.tables import Tables
 from dmfp.logs.report.wording import gain_word
 
 MAX_GRID = 25  # rows or columns of a grid of probabilities
-MAX_CHANGES = 20
+MAX_CHANGES = 15
 
 
 def charts(tables: Tables) -> Charts:
@@ -31,7 +31,7 @@ def charts(tables: Tables) -> Charts:
     return Charts(
         measure=tables.measure,
         gain=gain_word(tables),
-        policies=listings.shown_policies(tables),
+        policies=tables.distinct_policies,
         states=states,
         changes=tables.changes.head(MAX_CHANGES),
         total_changes=len(tables.changes),

@@ -40,7 +40,7 @@ def changes(tables: Tables, most: int) -> Listing:
 
 
 def policies(tables: Tables) -> Listing:
-    rows = shown_policies(tables)
+    rows = tables.distinct_policies
     digits, rival = Precision.of(rows["mean"], rows["sd"]), rows["policy"] != "logged"
     columns = [
         ("policy", _labels(rows["policy"])),
@@ -89,12 +89,6 @@ def transitions(tables: Tables, most: int) -> Listing:
     return Listing(columns, (0, 1), len(tables.transitions))
 
 
-def shown_policies(tables: Tables) -> pd.DataFrame:
-    """Where nothing is advised, the recommended policy would only repeat the logged one."""
-    rows = tables.policies
-    return rows[rows["policy"] != "recommended"] if tables.changes.empty else rows
-
-
 def shown_states(tables: Tables) -> pd.DataFrame:
     """The states that act, under the logged policy and any advice, with a `rank` from 0.
 
@@ -104,7 +98,7 @@ def shown_states(tables: Tables) -> pd.DataFrame:
     names = ["logged"] if tables.changes.empty else ["logged", "recommended"]
     acting = rows["state"].isin(tables.policy["state"]) | tables.policy.empty
     rows = rows[acting & rows["policy"].isin(names)]
-    gain = rows["state"].map(tables.changes.groupby("state")["gain"].sum()).astype(float)
+    gain = rows["state"].map(tables.changes.groupby("state")["share_of_gain"].sum()).astype(float)
     rows = rows.assign(gain=gain, changed=gain.notna())
     order = rows.sort_values(["gain", "visits"], ascending=False, kind="stable")["state"].unique()
     return rows.assign(rank=pd.Index(order).get_indexer(rows["state"]))

@@ -11,7 +11,7 @@ from dmfp.logs.report.listings import Listing
 from dmfp.logs.report.page_style import STYLE
 from dmfp.logs.report.tables import Tables
 
-MAX_OPEN_ROWS = 25  # of a table; the whole of a longer one is folded away, and not printed
+MAX_OPEN_ROWS = 15  # of a table; the whole of a longer one is folded away, and not printed
 MAX_FOLDED_ROWS = 10_000
 
 
@@ -50,15 +50,12 @@ def _parts(tables: Tables, images: Mapping[str, bytes]) -> Iterator[str]:
         yield _tag(
             "p",
             "“Now” and “advised” are how often the action is taken in that state, and “rows” is "
-            "how often the log has tried it there. Everything else stays as logged.",
+            "how often the log has tried each there. Everything else stays as logged.",
         )
+        if len(tables.changes) > MAX_OPEN_ROWS:
+            yield _tag("p", wording.by_action(tables))
         yield from _long_table(listings.changes, tables, "changes", f"with the largest {gain}")
         yield figure("actions", f"How far each change goes, and its {gain} with an interval")
-        yield _tag(
-            "p",
-            f"Each change's {gain} is estimated by itself, so they need not add up to the whole.",
-            "note",
-        )
 
     yield _tag("h2", f"{measure.capitalize()} from the start")
     yield _table(policies := listings.policies(tables))
@@ -70,13 +67,6 @@ def _parts(tables: Tables, images: Mapping[str, bytes]) -> Iterator[str]:
     yield figure("values", f"The {measure} of the states, with intervals")
     which = "that matter most to the advice" if advised else "with the most rows"
     yield from _long_table(listings.states, tables, "states", which)
-    if advised:
-        yield from _notes(
-            [
-                "The advised values come from the rows that chose the advice, so they lean to the "
-                f"hopeful side. The {gain} in the verdict allows for that."
-            ]
-        )
 
     if not tables.has_choices:
         yield _tag("h2", "Transitions")

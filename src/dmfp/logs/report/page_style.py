@@ -18,10 +18,11 @@ STYLE = """
   white-space: nowrap; border-bottom: 1px solid #e6e6e6; }
 .dmfp th { border-bottom-color: #777; }
 .dmfp .label { text-align: left; }
+.dmfp :not(.label) + .label { padding-left: 1.8em; }
 .dmfp td.label { white-space: pre-wrap; unicode-bidi: plaintext; min-width: 5em; }
 .dmfp tr, .dmfp dd { break-inside: avoid; }
 .dmfp summary { color: #0072b2; cursor: pointer; }
-.dmfp dl { display: grid; grid-template-columns: minmax(6em, 1fr) 4fr; gap: 0.4em 1em; }
+.dmfp dl { display: grid; grid-template-columns: minmax(6em, 1fr) 3fr; gap: 0.4em 1em; }
 .dmfp dt { font-weight: 600; }
 .dmfp dd { margin: 0; }
 .dmfp .failed { color: #b03a00; }

@@ -16,13 +16,13 @@ from dmfp.logs import result_folder
 from dmfp.logs.findings import Findings
 from dmfp.logs.report.charts import charts
 from dmfp.logs.report.page import article, page
-from dmfp.logs.report.painter import Painter, paint
+from dmfp.logs.report.painter import Images, Painter, paint
 from dmfp.logs.report.summary import summary
 from dmfp.logs.report.tables import Tables
 
 # The columns that hold a user's labels, or sentences that quote them.
-TEXT = ("state", "action", "usual_action", "instead_of", "next_state", "policy")
-TEXT += ("check", "finding", "suggestion", "remark")
+LABELS = ("state", "action", "usual_action", "instead_of", "next_state", "policy")
+SENTENCES = ("check", "finding", "suggestion", "remark")
 
 
 class Analysis(Tables):
@@ -71,12 +71,16 @@ class Analysis(Tables):
     def files(self, painter: Painter | None = None) -> dict[str, bytes]:
         """The content of each file, by name. A `painter` draws while the others are made."""
         if painter is None:
-            made, images = self._data_files(), paint(charts(self))
+            made, images = self._data_files(), self._images
         else:
             with ThreadPoolExecutor(1) as thread:
                 painting = thread.submit(painter, charts(self))
                 made, images = self._data_files(), painting.result()
         return made | images | {"report.html": page(self, images).encode()}
+
+    @cached_property
+    def _images(self) -> Images:
+        return paint(charts(self))
 
     def _data_files(self) -> dict[str, bytes]:
         settings = self.findings.settings
@@ -91,7 +95,9 @@ class Analysis(Tables):
         }
         for name in result_folder.TABLES:
             table = getattr(self, name)
-            made[f"{name}.csv"] = csv_bytes(table, tuple(table.columns.intersection(TEXT)))
+            made[f"{name}.csv"] = csv_bytes(
+                table, tuple(table.columns.intersection(LABELS + SENTENCES))
+            )
         return made
 
     def _scores(self) -> xr.Dataset:
@@ -110,4 +116,4 @@ class Analysis(Tables):
         return self.summary
 
     def _repr_html_(self) -> str:
-        return article(self, paint(charts(self)))
+        return article(self, self._images)

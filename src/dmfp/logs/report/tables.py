@@ -25,13 +25,20 @@ class Tables:
 
     @cached_property
     def changes(self) -> pd.DataFrame:
-        """A row for each advised change, largest gain first. For costs, a gain is a saving."""
-        advice = self.findings.advice
+        """A row for each advised change, largest first. For costs, a gain is a saving.
+
+        The advice's own gains are to first order, and from the rows that chose it. Here they only
+        share out the mean and the variance of the recommended policy's gain, which is neither.
+        """
+        advice, whole = self.findings.advice, self.findings.policies.sel(policy="recommended")
         visits, labels = advice["visits"].values, advice["action"].values
         pairs = state, action = np.nonzero(advice["change"].values > 0)
         usual = visits[state].argmax(axis=-1)
         loser = (self._logged - advice["policy"].values)[state].argmax(axis=-1)
-        gain, margin = advice["gain"].values[pairs], ndtri(0.95) * advice["gain_sd"].values[pairs]
+        part, spread = advice["gain"].values[pairs], advice["gain_sd"].values[pairs]
+        part = part / part.sum() if part.sum() > 0 else np.full(len(part), 1 / max(len(part), 1))
+        gain = part * whole["gain_mean"].item()
+        margin = ndtri(0.95) * whole["gain_sd"].item() * spread / (np.linalg.norm(spread) or 1)
         columns = {
             "state": advice["state"].values[state],
             "usual_action": labels[usual],
@@ -42,14 +49,14 @@ class Tables:
             "gain": gain,
             "gain_q05": gain - margin,
             "gain_q95": gain + margin,
-            "share_of_gain": gain / gain.sum() if gain.sum() > 0 else np.nan * gain,
+            "share_of_gain": part,
             "logged_probability": self._logged[pairs],
             "advised_probability": advice["policy"].values[pairs],
             "instead_of": labels[loser],
             "instead_of_visits": visits[state, loser],
         }
         table = pd.DataFrame(columns)
-        return table.sort_values("gain", ascending=False, kind="stable", ignore_index=True)
+        return table.sort_values("share_of_gain", ascending=False, kind="stable", ignore_index=True)
 
     @cached_property
     def policies(self) -> pd.DataFrame:
@@ -126,6 +133,12 @@ class Tables:
             columns["prob_optimal"] = posterior["prob_optimal"].values
         valued = np.broadcast_to(~np.isnan(columns["q_mean"]), self._logged.shape)
         return _rows(valued, columns).assign(measure=self.measure)
+
+    @property
+    def distinct_policies(self) -> pd.DataFrame:
+        """Where nothing is advised, the recommended policy would only repeat the logged one."""
+        rows = self.policies
+        return rows[rows["policy"] != "recommended"] if self.changes.empty else rows
 
     @property
     def has_choices(self) -> bool:

@@ -1,6 +1,8 @@
 """The sentences of a report, which the summary and the page share."""
 
+import textwrap
 from collections.abc import Iterator
+from pathlib import PurePath
 from typing import Any
 
 import pandas as pd
@@ -9,7 +11,7 @@ from dmfp.io.tables.columns import listed, shown
 from dmfp.logs.evidence import Coverage
 from dmfp.logs.findings import Facts, StartStates
 from dmfp.logs.log import Reading
-from dmfp.logs.report.formats import Precision, chance, counted, printable, sentence
+from dmfp.logs.report.formats import Precision, chance, counted, percent, printable, sentence
 from dmfp.logs.report.tables import Tables
 
 CALIBRATED_VISITS = 50  # the median at which the calibration study checks the intervals
@@ -27,7 +29,8 @@ def gain_word(tables: Tables) -> str:
 
 
 def subject(tables: Tables) -> str:
-    return printable(tables.findings.settings["log"] or "The log")
+    """The log's name, without folders that mean nothing to the next reader."""
+    return printable(PurePath(tables.findings.settings["log"] or "The log").name)
 
 
 def question(tables: Tables) -> str:
@@ -44,16 +47,16 @@ def verdict(tables: Tables) -> list[str]:
     logged, advised = policies.iloc[0], policies.iloc[1]
     digits = Precision.of(policies["mean"], policies["sd"])
     now = digits.number(logged["mean"])
-    bounded = f"{now} (90% interval {digits.interval(logged['q05'], logged['q95'])})"
+    interval = digits.interval(logged["q05"], logged["q95"])
     if not found.facts.reading.has_actions:
-        said = [f"The {measure} from the start is {bounded}."]
+        said = [f"The {measure} from the start is {now}.", f"Its 90% interval is {interval}."]
         said += ["The log has no actions, so there is nothing to advise."]
     elif tables.changes.empty:
         reason = sentence(found.advice.attrs.get("withheld", ""))
         if not tables.has_choices:
             reason = "The log has one action in each state, so there is nothing to compare."
         said = ["Change nothing.", reason or "The log does not show that any change would help."]
-        said += [f"As logged, the {measure} from the start is {bounded}."]
+        said += [f"As logged, the {measure} from the start is {now} (90% interval {interval})."]
     else:
         coverage = found.facts.coverage
         states = counted(coverage.states - coverage.terminal_states, "state")
@@ -74,9 +77,21 @@ def verdict(tables: Tables) -> list[str]:
     return said
 
 
+def by_action(tables: Tables, most: int = 4) -> str:
+    """Many changes in a sentence."""
+    groups = tables.changes.groupby("action")["share_of_gain"]
+    totals = groups.agg(["sum", "size"]).sort_values("sum", ascending=False, kind="stable")
+    parts = [
+        f"{shown(action)} in {counted(states, 'state')} ({percent(share)})"
+        for action, share, states in totals.head(most).itertuples()
+    ]
+    parts += [f"{len(totals) - most:,} more"] * (len(totals) > most)
+    return f"By action, with its share of the {gain_word(tables)}: {', '.join(parts)}."
+
+
 def remarks(tables: Tables) -> list[str]:
     """How each policy's numbers were made, where that was not the usual way."""
-    policies = tables.policies.head(None if tables.findings.facts.reading.has_actions else 1)
+    policies = tables.distinct_policies
     named: dict[str, list[str]] = {}
     for name, remark in zip(policies["policy"], policies["remark"], strict=True):
         named.setdefault(remark, []).append(printable(name))
@@ -144,16 +159,17 @@ def _coverage(log: Coverage, has_actions: bool) -> Iterator[str]:
 
 
 def _columns(reading: Reading) -> Iterator[str]:
-    used = [
-        role if names == role else f"{role}={listed([names] if isinstance(names, str) else names)}"
-        for role, names in reading.columns.items()
-    ]
+    used = []
+    for role, names in reading.columns.items():
+        own = " & ".join(map(shown, [names] if isinstance(names, str) else names))
+        used.append(role if names == role else f"{role}={own}")
     if used:
         yield f"{', '.join(used)}."
     if reading.ignored_columns:
         yield f"Not used: {listed(reading.ignored_columns, 8)}."
     for column, edges in reading.settings.get("bins", {}).items():
-        yield f"{shown(column)} is cut at {listed(edges, 12)}."
+        cuts = ", ".join(f"{edge:g}" for edge in edges)
+        yield f"{shown(column)} is cut at {textwrap.shorten(cuts, 100, placeholder=' …')}."
     if (rewards := reading.settings.get("rewards")) is not None:
         yield (
             "Each state pays as set."

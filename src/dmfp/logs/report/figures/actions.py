@@ -1,5 +1,7 @@
 """The advised changes. Where there are none, the logged actions, or else the transitions."""
 
+from typing import Any
+
 import matplotlib as mpl
 import numpy as np
 from matplotlib.figure import Figure
@@ -66,7 +68,9 @@ def _grid(charts: Charts) -> Figure:
             share = grid[row, column]
             colour = "white" if share > 0.6 else "black"
             axes.text(column, row, f"{share:.2f}", color=colour, ha="center", va="center")
-    slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
+    slant: dict[str, Any] = (
+        {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
+    )
     label_ticks(axes.xaxis, range(len(labels)), labels, **slant)
     label_ticks(axes.yaxis, range(len(grid)), charts.grid.index)
     count, target = (

@@ -1,9 +1,12 @@
 """The value of each state under the logged policy, and under the advice."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.transforms import Transform
 
 from dmfp.logs.report.figures.parts import (
     ROW_HEIGHT,
@@ -81,6 +84,10 @@ def _overview(axes: Axes, table: pd.DataFrame) -> None:
     axes.set_xlabel(name + f" (averages of {size} neighbours)" * (size > 1))
 
 
-def _mark_changes(axes: Axes, x: np.ndarray, y: np.ndarray, transform: object) -> None:
-    style = {"color": ORANGE, "markersize": 3.5, "label": "the advice changes this state"}
+def _mark_changes(axes: Axes, x: np.ndarray, y: np.ndarray, transform: Transform) -> None:
+    style: dict[str, Any] = {
+        "color": ORANGE,
+        "markersize": 3.5,
+        "label": "the advice changes this state",
+    }
     axes.plot(x, y, "D", transform=transform, scalex=False, scaley=False, **style)
