@@ -21,7 +21,7 @@ class Reading:
     notes: list[str] = field(default_factory=list)
     costs: bool = False  # each reward is minus a cost, and reports speak of costs
     has_actions: bool = True  # False for a Markov chain, which has one nominal action
-    # Plain JSON values. `read_log(rows, **settings)` reads further rows alike, in the same bins.
+    # The reading settings as plain JSON values, with each number of bins resolved to its edges.
     settings: dict[str, Any] = field(default_factory=dict)
 
 
@@ -48,7 +48,6 @@ class Log:
     count: Floats | None = None  # how many transitions each row stands for
     episode: Integers | None = None  # 0, 1, … in the order of first appearance
     subject: Integers | None = None  # whose row it is, where one label holds several episodes
-    subjects: NDArray[Any] | None = None  # the labels of `subject`, or else of `episode`, as text
     # How many runs begin with each row, where counts leave no single episodes to say so.
     starts: Floats | None = None
     time: Floats | None = None  # when each step began: the column's own number, or days from 1970

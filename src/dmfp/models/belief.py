@@ -206,7 +206,8 @@ class Belief:
         columns : mapping, optional
             The column of each role whose name is unusual, such as ``{"time": "visit"}``. The roles
             are state, action, reward, cost, next_state, done, truncated, count, episode and time.
-            A state may be a list of columns. None turns a role off.
+            A state, episode or time may be a list of columns.
+            None turns a role off.
         bins : mapping, optional
             For a column of measurements, its inner edges, closed on the right, or a number of
             equally full bins: ``{"score": [1, 2, 4], "age": 5}``.

@@ -138,7 +138,7 @@ class MDP:
     @classmethod
     def from_table(
         cls,
-        path_or_frame: "Source",
+        source: "Source",
         *,
         dead_ends: str | None = None,
         columns: "Chosen | None" = None,
@@ -149,7 +149,7 @@ class MDP:
 
         Parameters
         ----------
-        path_or_frame : path or DataFrame
+        source : path, DataFrame, Arrow table or dict of arrays
             Rows of state, action, next_state, probability, reward and, if wanted, done. Rows that
             repeat a next state add up, and a pair with no rows is unavailable.
         dead_ends : {"terminal"}, optional
@@ -177,7 +177,7 @@ class MDP:
         """
         from dmfp.io.model_tables import read_model
 
-        return cls.from_outcomes(*read_model(path_or_frame, columns, decimal, encoding, dead_ends))
+        return cls.from_outcomes(*read_model(source, columns, decimal, encoding, dead_ends))
 
     @classmethod
     def from_gymnasium(cls, env: "gymnasium.Env") -> Self:

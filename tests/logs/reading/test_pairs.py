@@ -115,7 +115,7 @@ def test_a_time_column_orders_the_rows_of_each_customer(saved):
     rows = ["7,2024-02-01,b,x,2,a", "8,2024-01-01,b,x,3,b", "7,2024-01-01,a,x,1,b"]
     log = read_log(saved("\n".join([f"customer_id,date,{HEADER}", *rows])))
     assert (log.reward.tolist(), log.episode.tolist()) == ([1, 2, 3], [0, 0, 1])
-    assert (log.subjects.tolist(), log.time.tolist()) == (["7", "8"], [19723, 19754, 19723])
+    assert log.time.tolist() == [19723, 19754, 19723]
 
 
 @pytest.mark.parametrize("cells", ["01/02/2024 03/02/2024", "soon later", "12.5 3.1", " 4"])

@@ -68,6 +68,13 @@ def test_a_time_in_several_columns(panel, text):
     assert steps_of(panel(text), rewards=1) == "a>b:1 b>c:1"
 
 
+def test_a_day_that_summer_time_lengthens_is_one_step(saved):
+    days = pd.date_range("2024-10-26", periods=3, tz="Europe/Paris")
+    frame = pd.DataFrame({"state": list("abc")}, days)
+    for source in (frame, saved(frame.to_csv(index_label="date"))):
+        assert steps_of(source, rewards=1, step=np.timedelta64(1, "D")) == "a>b:1 b>c:1"
+
+
 def test_day_and_month_in_doubt(panel):
     path = panel("id,date,state 1,01/02/2024,a 1,02/01/2024,b")
     with pytest.raises(dmfp.InputError, match="date_format as '%d/%m/%Y' or '%m/%d/%Y'"):
@@ -95,6 +102,10 @@ QUESTIONS = [
     ("id,2020,2021,2022 1,a,b,c", "wide table"),
     ("id,state1,state2,state3 1,a,b,c", "wide table"),
     ("path,conversions ad_>_mail_>_buy,3 ad,4", "whole paths"),
+    ("id,journey 1,A-B-C 2,B-A", "whole paths"),
+    ("id,state 1,1>2>3 2,2>1", "whole paths"),
+    (",1,2 1,.5,.5 2,.1,.9", "transition matrix"),
+    ("id,date,state 1,24/01/30,a 1,24/01/31,b 1,24/02/01,c", "'%d/%m/%y' or '%y/%m/%d'"),
     ("from,a,b a,3,1 b,2,2", "transition matrix"),
     ("id,state 1,a 1,dead 1,dead", "'dead' only ever leads to itself.*dead_ends"),
 ]
@@ -116,6 +127,8 @@ def test_one_message_lists_all_that_is_missing(panel):
 
 READINGS = [
     ("state a b a", {"columns": {"episode": None}}, "a>b:1 b>a:1"),
+    ("a1,b1,state 1,1,a 1,2,b 1,1,c 1,2,a", {"columns": "episode=a1,b1"}, "a>c:1 b>a:1"),
+    ("id,state 1,age>old 1,b", {}, "age>old>b:1"),
     ("id,t,state 1,5,a 2,6,b 3,7,a", {}, "a>b:1 b>a:1"),
     ("t,state,done 0,a,0 1,b,1 0,b,0 1,a,0", {}, "a>b:1 b>!:1 b>a:1"),
     ("state,timeout a,0 b,1 c,0 a,0", {}, "a>b:1 c>a:1"),

@@ -103,7 +103,9 @@ def _table_of_workbook(
 
 
 def with_named_index(frame: pd.DataFrame) -> pd.DataFrame:
-    """The levels of the index that have names, as columns."""
+    """The levels of the index that have names, as columns. An index of dates is called time."""
+    if isinstance(frame.index, pd.DatetimeIndex | pd.PeriodIndex) and frame.index.name is None:
+        frame = frame.rename_axis("time")
     levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
     return frame.reset_index(levels) if levels else frame
 

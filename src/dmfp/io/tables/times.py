@@ -22,11 +22,12 @@ SECONDS_A_DAY = 86_400
 CALENDAR_PARTS = ("year", "quarter", "month", "day")
 # Dates are tried in these forms, once their punctuation has become spaces.
 DATES = (
-    "%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %m %y", "%m %d %y", "%Y %m", "%m %Y",
+    "%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %m %y", "%m %d %y", "%y %m %d", "%Y %m", "%m %Y",
     "%d %b %Y", "%d %b %y", "%b %d %Y", "%d%b%Y", "%Y %b %d", "%b %Y", "%b %y", "%Y %b",
     "%d %B %Y", "%B %d %Y", "%B %Y", "%a %d %b %Y", "%A %B %d %Y", "%A %d %B %Y",
 )  # fmt: skip
 CLOCKS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
+OFFSET = r"(:\d\d(?:\.\d+)?) ?(?:Z|[-+]\d\d:?(?:\d\d)?)$"
 UNREAD = "write a number or a date such as 2024-03-31, or give the setting date_format"
 
 
@@ -41,7 +42,6 @@ class Times:
     values: Floats
     in_days: bool = False
     is_date: bool = False
-    date_format: str | None = None  # one that reads these dates, where they were not ISO's
 
 
 def read_times(columns: Sequence[Column], date_format: str | None = None) -> Times:
@@ -66,6 +66,8 @@ def _of_column(column: Column, date_format: str | None) -> Times:
     cells = column.cells
     if pa.types.is_temporal(cells.type) and not pa.types.is_time(cells.type):
         stamps = pd.Series(cells.to_pandas(date_as_object=False))
+        if getattr(stamps.dtype, "tz", None) is not None:
+            return Times(_steadiest(_days(stamps), _days(stamps.dt.tz_localize(None))), True, True)
         return Times(_days(stamps), in_days=True, is_date=stamps.dtype.kind == "M")
     if date_format is None and not is_text(cells):
         values = numbers(column, gaps=True)
@@ -84,7 +86,7 @@ def _of_column(column: Column, date_format: str | None) -> Times:
                 f"date_format is {date_format!r}, which is no format: {error}"
             ) from None
         column.refuse(stamps.isna().to_numpy()[codes], f"that is no date as {date_format!r}")
-        return Times(_days(stamps)[codes], True, True, date_format)
+        return Times(_days(stamps)[codes], True, True)
     column.refuse(texts.isna().to_numpy()[codes], UNREAD)
     if re.fullmatch(r"[-+−]?[\d\s]*([.,]\d+|(,\d{3})+(\.\d+)?)?([eE][-+]?\d+)?", texts[0]):
         values = numbers(column)
@@ -124,7 +126,10 @@ def _of_texts(texts: pd.Series, column: Column) -> Times:
         starts = texts.str.replace(r"/\d{4}-.*", "", regex=True)  # pandas writes weeks as a range
         stamps = pd.to_datetime(starts, format="ISO8601", errors="coerce", utc=True)
         if stamps.notna().all():
-            return Times(_days(stamps), True, True)
+            if not re.search(OFFSET, first):
+                return Times(_days(stamps), True, True)
+            local = pd.to_datetime(starts.str.replace(OFFSET, r"\1", regex=True), format="ISO8601")
+            return Times(_steadiest(_days(stamps), _days(local)), True, True)
     if (dates := _of_written_dates(texts, column)) is not None:
         return dates
     counted = re.fullmatch(r"(\D+)\d+", first)  # such as "wave 3"
@@ -148,17 +153,21 @@ def _of_written_dates(texts: pd.Series, column: Column) -> Times | None:
             readings[_punctuated(date + clock, texts[0])] = _days(stamps)
     if not readings:
         return None
+    # Nearly any 30/12/23 could be a day of 2030, so that is a rival only if it spans less time.
+    spans = {form: np.ptp(days) for form, days in readings.items()}
+    shortest = min([span for span in spans.values() if span >= 0], default=0)
+    rivals = [form for form in readings if form[:2] != "%y" or spans[form] <= shortest]
+    readings = {form: readings[form] for form in rivals or readings}
     best = min(readings, key=lambda form: np.isnan(readings[form]).sum())
     for form, days in readings.items():
         if not np.isnan(days).any() and (days != readings[best]).any():
             example = texts[int(np.argmax(days != readings[best]))]
             raise AmbiguousDateError(
-                f"{column.origin.name}: in column {shown(column.name)}, the day and the month of "
-                f"{shown(example)} could be either way round; give the setting date_format as "
+                f"{column.origin.name}: in column {shown(column.name)}, the parts of the date "
+                f"{shown(example)} could be in either order; give the setting date_format as "
                 f"{best!r} or {form!r}"
             )
-    exact = pd.to_datetime(texts, format=best, errors="coerce").notna().all()
-    return Times(readings[best], True, True, best if exact else None)
+    return Times(readings[best], True, True)
 
 
 def _punctuated(form: str, example: str) -> str:
@@ -189,6 +198,11 @@ def _dated(year: object, month: object, day: object) -> Times:
     valid = parts.year.between(1000, 9999) & parts.month.between(1, 12) & parts.day.between(1, 31)
     stamps = pd.to_datetime(parts.where(valid, axis=0), errors="coerce")
     return Times(_days(stamps), True, True)
+
+
+def _steadiest(universal: Floats, local: Floats) -> Floats:
+    """Rows that keep to one local time of day are whole days apart, also across summer time."""
+    return local if np.ptp(local % 1) < 1 / SECONDS_A_DAY else universal
 
 
 def _days(stamps: pd.Series) -> Floats:

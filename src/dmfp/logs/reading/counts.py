@@ -105,7 +105,7 @@ def _is_merged(table: Table, count: Column, values: Floats | None) -> bool:
         return True
     # Merged within its episodes, a log keeps most of its rows single.
     single = values is not None and np.mean(values == 1) > 0.5
-    return "episode" in table and single and distinct(table["episode"]) == len(table)
+    return "episode" in table and single and distinct(*table.roles["episode"]) == len(table)
 
 
 def _follows_on(table: Table) -> bool:

@@ -4,12 +4,11 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dmfp.arrays import Floats, Integers
 from dmfp.errors import InputError
 from dmfp.io.tables.columns import listed
-from dmfp.io.tables.table import Table, combined
+from dmfp.io.tables.table import Column, Table, combined
 from dmfp.io.tables.times import read_times
 from dmfp.logs.reading.roles import read_subjects, subject_candidates, time_candidates
 from dmfp.logs.reading.rows import Rows, firsts_of, sorting
@@ -18,36 +17,38 @@ from dmfp.logs.reading.settings import ReadingSettings
 MAX_EXTRA_STARTS = 0.1  # for each episode; with more, the labels do not mark single runs
 
 
-def with_episodes(
-    table: Table, rows: Rows, asked: ReadingSettings
-) -> tuple[Table, Rows, NDArray[Any] | None]:
-    """The table with the roles that were found, the rows in order, and the episodes' labels."""
+def with_episodes(table: Table, rows: Rows, asked: ReadingSettings) -> tuple[Table, Rows]:
+    """The table with the roles that were found, and the rows in order and in episodes."""
+    if "episode" in table:
+        rows = replace(rows, subject=read_subjects(table.roles["episode"]))
+        table, rows = _in_time_order(table, rows, asked)
+        return table, _with_starts_first(table, _parted_at_ends(table, rows))
     named = subject_candidates(table, asked.columns)
-    for column in table.roles.get("episode", named if len(named) == 1 else []):
-        trial = replace(table.with_role("episode", column), notes=[])
-        try:
-            subjects = read_subjects(column)
-        except InputError:
-            if "episode" in table:
-                raise
-            break
-        trial, ordered = _in_time_order(trial, replace(rows, subject=subjects.codes[0]), asked)
-        # A name such as `user` is believed if its rows make paths, or if the log is a chain.
-        between = None if "episode" in table else _nested_runs(ordered)
-        if between is not None:
-            ordered = replace(ordered, episode=between)
-        elif "episode" in table or "action" not in table or _are_paths(ordered):
-            ordered = _with_starts_first(trial, _parted_at_ends(trial, ordered))
-        else:
-            break
-        return replace(trial, notes=table.notes + trial.notes), ordered, subjects.labels
+    if len(named) == 1 and (found := _by_likely_name(table, rows, asked, named[0])):
+        return found
     if named:
         table.notes.append(
             f"{listed([column.name for column in named])} was not used; if it says whose rows they "
             f"are, name it with the setting columns (episode={named[0].name})"
         )
     table, rows = _in_time_order(table, rows, asked)
-    return table, replace(rows, episode=_runs_between_stops(rows)), None
+    return table, replace(rows, episode=_runs_between_stops(rows))
+
+
+def _by_likely_name(
+    table: Table, rows: Rows, asked: ReadingSettings, column: Column
+) -> tuple[Table, Rows] | None:
+    """A name such as `user` marks episodes if their rows make paths, or if the log is a chain."""
+    try:
+        rows = replace(rows, subject=read_subjects([column]))
+    except InputError:  # some rows have no label
+        return None
+    table, rows = _in_time_order(table.with_role("episode", column), rows, asked)
+    if (runs := _nested_runs(rows)) is not None:
+        return table, replace(rows, episode=runs)
+    if "action" in table and not _are_paths(rows):
+        return None
+    return table, _with_starts_first(table, _parted_at_ends(table, rows))
 
 
 def _in_time_order(table: Table, rows: Rows, asked: ReadingSettings) -> tuple[Table, Rows]:

@@ -16,6 +16,7 @@ from dmfp.logs.reading.states import Bins, keys_for
 # (labels, rows for each): with so many labels and so few rows, nothing can be learnt.
 HOPELESS = ((100, 1.25), (1000, 5))
 DOUBTFUL = (50, 20)
+MANY_ACTIONS = 200
 MAX_EXAMINED = 20_000  # labels
 
 
@@ -26,7 +27,7 @@ def measurement_faults(table: Table, bins: Bins) -> Iterator[str]:
         for column in table.roles.get(role, []):
             # Each state needs its own rows of each action.
             sharing = 1
-            if role == "action" and len(column.encoded[0]) >= HOPELESS[1][0] and "state" in table:
+            if role == "action" and len(column.encoded[0]) >= MANY_ACTIONS and "state" in table:
                 sharing = len(table["state"].encoded[0])
             if not keys_for(column, role, bins):
                 yield from filter(None, [_fault(column, transitions, sharing, table.notes)])

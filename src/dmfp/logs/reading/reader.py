@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from dmfp.arrays import Booleans, Floats, Integers
 from dmfp.errors import InputError
 from dmfp.io.tables.cells import MISSING
-from dmfp.io.tables.columns import in_one_message, name_key, shown
+from dmfp.io.tables.columns import in_one_message, shown
 from dmfp.io.tables.kept import KeptTable
 from dmfp.io.tables.labels import FILL_IN, Labelled, check_lookalikes, require_few_pairs
 from dmfp.io.tables.read import read_table
@@ -30,7 +30,6 @@ from dmfp.logs.reading.panel import panel_transitions
 from dmfp.logs.reading.payments import read_payments, require_payments, with_ends_unpaid
 from dmfp.logs.reading.questions import note_possible_ends, open_questions
 from dmfp.logs.reading.roles import (
-    COUNT_NAMES,
     LOG,
     read_subjects,
     subject_candidates,
@@ -69,10 +68,8 @@ def log_of(table: Table, asked: ReadingSettings, dead_ends: str | None) -> Log:
     if timeline is not None:
         time = None if timeline.times is None else timeline.times.values
         rows = replace(rows, subject=timeline.subject, time=time).take(timeline.order)
-        rows, subjects = replace(rows, episode=timeline.episode), timeline.subjects
+        rows = replace(rows, episode=timeline.episode)
         rows = panel_transitions(table, rows, states, clock, asked.rewards, dead_ends)
-        if timeline.times is not None and asked.date_format is None:
-            asked = asked.model_copy(update={"date_format": timeline.times.date_format})
     else:
         table["state"].refuse(rows.state < 0, FILL_IN)
         if "action" in table:
@@ -81,10 +78,10 @@ def log_of(table: Table, asked: ReadingSettings, dead_ends: str | None) -> Log:
         if "next_state" in table:
             rows = read_missing_labels(table, rows, states)
             note_possible_ends(table, asked)
-            table, rows, subjects = with_episodes(table, rows, asked)
+            table, rows = with_episodes(table, rows, asked)
             rows = without_resets(table, with_counted_starts(rows))
         else:
-            table, rows, subjects = _as_single_steps(table, rows, asked)
+            table, rows = _as_single_steps(table, rows, asked)
 
     rows = replace(rows, reward=with_ends_unpaid(table, asked.rewards, states, rows, dead_ends))
     entered = occurring(rows.next_state[~rows.ends], len(states))
@@ -93,7 +90,7 @@ def log_of(table: Table, asked: ReadingSettings, dead_ends: str | None) -> Log:
     if dead_ends is None and rows.done is not None:
         refuse_unflagged_ends(table, rows, states)
     rows, states = with_unnamed_next_states(table, rows, states, dead_ends)
-    log = _log(table, rows, states, actions, subjects, _reading(table, asked, edges))
+    log = _log(table, rows, states, actions, _reading(table, asked, edges))
     return replace(log, given=given)
 
 
@@ -160,21 +157,18 @@ def _read_rows(
     return rows, states.labels, actions.labels, edges
 
 
-def _as_single_steps(
-    table: Table, rows: Rows, asked: ReadingSettings
-) -> tuple[Table, Rows, NDArray[Any] | None]:
+def _as_single_steps(table: Table, rows: Rows, asked: ReadingSettings) -> tuple[Table, Rows]:
     """Each row is an episode. Those of one customer still belong together."""
     if rows.done is None and "next_state" not in asked.columns:
         table.notes.append("each episode has one row, so each row was read as a one-step decision")
     rows = replace(rows, done=np.ones(len(rows), bool), cut=np.zeros(len(rows), bool))
     if rows.count is not None:
-        return table, rows, None
-    rows = replace(rows, episode=rows.source)
-    for column in table.roles.get("episode", subject_candidates(table, asked.columns)[:1]):
-        subjects = read_subjects(column)
-        rows = replace(rows, subject=subjects.codes[0])
-        return table.with_role("episode", column), rows, subjects.labels
-    return table, rows, None
+        return table, rows
+    columns = table.roles.get("episode", subject_candidates(table, asked.columns)[:1])
+    if not columns:
+        return table, replace(rows, episode=rows.source)
+    rows = replace(rows, episode=rows.source, subject=read_subjects(columns))
+    return table.with_role("episode", *columns), rows
 
 
 def _reading(table: Table, asked: ReadingSettings, edges: dict[str, list[float]]) -> Reading:
@@ -185,18 +179,13 @@ def _reading(table: Table, asked: ReadingSettings, edges: dict[str, list[float]]
         if role not in paid
     }
     used = {column.name for role in names for column in table.roles[role]}
-    # Further rows may be too few to show these roles by their cells.
-    judged = () if "next_state" in table else ("episode", "time")
-    pinned = {role: names[role] for role in judged if role in names}
-    if "count" in names and name_key(str(names["count"])) in COUNT_NAMES:
-        pinned["count"] = names["count"]
     return Reading(
         columns=names,
         ignored_columns=[name for name in table.header if name and name not in used],
         notes=table.notes,
         costs="cost" in names,
         has_actions="action" in table,
-        settings=asked.model_dump() | {"columns": asked.columns | pinned, "bins": edges},
+        settings=asked.model_dump() | {"bins": edges},
     )
 
 
@@ -205,18 +194,15 @@ def _log(
     rows: Rows,
     states: NDArray[Any],
     actions: NDArray[Any],
-    subjects: NDArray[Any] | None,
     reading: Reading,
 ) -> Log:
     """Keep the labels that the transitions use, and number the episodes from 0."""
     states, position = _used(states, rows.state, rows.next_state)
     actions, action_position = _used(actions, rows.action)
     episode = None if rows.episode is None else pd.factorize(rows.episode)[0].astype(np.int32)
-    subject = None
-    if rows.subject is not None and subjects is not None:
-        subject, present = pd.factorize(rows.subject)
-        subjects = subjects[present]
-        subject = None if np.array_equal(subject, episode) else subject.astype(np.int32)  # type: ignore[arg-type]
+    subject = None if rows.subject is None else pd.factorize(rows.subject)[0].astype(np.int32)
+    if subject is not None and episode is not None and np.array_equal(subject, episode):
+        subject = None
     return Log(
         states,
         actions,
@@ -228,7 +214,6 @@ def _log(
         count=rows.count,
         episode=episode,
         subject=subject,
-        subjects=None if rows.subject is None else subjects,
         starts=rows.starts,
         time=rows.time,
         covariates=read_covariates(table, rows.source),

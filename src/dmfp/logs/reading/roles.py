@@ -1,13 +1,15 @@
 """The roles of a log's columns, and those that a name only suggests and the cells must confirm."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dmfp.arrays import Integers
 from dmfp.io.tables.columns import Chosen, Form, name_key
-from dmfp.io.tables.labels import FILL_IN, Labelled
+from dmfp.io.tables.labels import FILL_IN
 from dmfp.io.tables.table import Column, Table
 
 _SUBJECTS = (
@@ -34,7 +36,7 @@ LOG = Form(
         *("done", "truncated", "count", "episode", "time"),
     ),
     telling=("state", "action", "reward", "cost", "next_state", "episode", "time"),
-    several=("state", "next_state", "action", "time"),
+    several=("state", "next_state", "action", "episode", "time"),
     hints={"episode": SUBJECT_NAMES, "time": TIME_NAMES, "count": COUNT_NAMES | WEIGHT_NAMES},
     spare_columns=20,
 )
@@ -48,8 +50,16 @@ def subject_candidates(table: Table, chosen: Chosen) -> list[Column]:
     return [column for column in named if len(column.encoded[0]) < len(table)]
 
 
-def read_subjects(column: Column) -> Labelled:
-    """The episode column's labels, sorted, so that the order of the rows does not matter."""
+def read_subjects(columns: Sequence[Column]) -> Integers:
+    """Number the episodes' labels as they sort, so that the order of the rows does not matter."""
+    subject = _ranks(columns[0])
+    for column in columns[1:]:
+        rank = _ranks(column)
+        subject = pd.factorize(subject.astype(np.int64) * (rank.max() + 1) + rank, sort=True)[0]
+    return subject
+
+
+def _ranks(column: Column) -> Integers:
     distinct, codes = column.encoded
     if column.is_vector:
         distinct = pa.array([str(cell or "") for cell in distinct.to_pylist()])
@@ -58,10 +68,9 @@ def read_subjects(column: Column) -> Labelled:
     # By length first, which sorts whole numbers by value.
     keys = pa.table({"length": pc.utf8_length(texts), "text": texts})
     order = pc.sort_indices(keys, [("length", "ascending"), ("text", "ascending")]).to_numpy()
-    ranked = texts.take(order).dictionary_encode()
     position = np.empty(len(order), np.int32)
-    position[order] = ranked.indices.to_numpy()
-    return Labelled(ranked.dictionary.to_numpy(zero_copy_only=False), [position[codes]])
+    position[order] = texts.take(order).dictionary_encode().indices.to_numpy()
+    return position[codes]
 
 
 def time_candidates(table: Table, chosen: Chosen) -> Iterator[list[Column]]:

@@ -94,6 +94,8 @@ def _label(label: Any) -> str:
 
 def _step(value: Any) -> float | str | None:
     expected = 'a positive number, "row", or a duration such as "30D"'
+    if type(value).__name__ == "timedelta64":
+        value = value.astype("timedelta64[us]").item()
     if isinstance(value, timedelta):
         value = f"{value.total_seconds():f}s"
     if value is None or (isinstance(value, str) and re.fullmatch(r"[\d. ]*[A-Za-z]+", value)):

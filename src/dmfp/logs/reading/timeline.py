@@ -1,10 +1,8 @@
 """The episodes of a panel, and the order of their rows."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dmfp.arrays import Booleans, Integers
 from dmfp.errors import InputError
@@ -33,7 +31,6 @@ class Timeline:
     order: Integers
     episode: Integers
     subject: Integers | None  # by the table's rows, as the times are
-    subjects: NDArray[Any] | None
     times: Times | None
 
 
@@ -49,7 +46,7 @@ def is_one_step(table: Table, asked: ReadingSettings, done: Booleans | None) -> 
     if done is not None:
         return bool(done.all())
     if "episode" in table:
-        return len(table["episode"].encoded[0]) == len(table)
+        return bool(read_subjects(table.roles["episode"]).max() + 1 == len(table))
     if "episode" in asked.columns or subject_candidates(table, asked.columns):
         return False
     # One row for each customer; a bare `id` may only number the rows of a run.
@@ -59,8 +56,7 @@ def is_one_step(table: Table, asked: ReadingSettings, done: Booleans | None) -> 
 def read_timeline(table: Table, asked: ReadingSettings, stops: Booleans) -> Timeline:
     """`stops` marks the rows at which the process or its recording ends."""
     table = _with_episode_column(table, asked, stops)
-    labelled = read_subjects(table["episode"]) if "episode" in table else None
-    subject = None if labelled is None else labelled.codes[0]
+    subject = read_subjects(table.roles["episode"]) if "episode" in table else None
     columns, times, order = _time_order(table, asked, subject, stops)
     table = table if times is None else table.with_role("time", *columns)
     ending = any(role in table for role in ("done", "truncated"))
@@ -71,7 +67,7 @@ def read_timeline(table: Table, asked: ReadingSettings, stops: Booleans) -> Time
             "If each row is a decision with no sequel, turn next_state off instead (next_state=)"
         )
     episode = _runs(order, subject, stops)
-    return Timeline(table, order, episode, subject, labelled and labelled.labels, times)  # type: ignore[arg-type]
+    return Timeline(table, order, episode, subject, times)
 
 
 def _with_episode_column(table: Table, asked: ReadingSettings, stops: Booleans) -> Table:
@@ -83,8 +79,8 @@ def _with_episode_column(table: Table, asked: ReadingSettings, stops: Booleans) 
     rivals = named or [column for column in table.others if _could_be_episode(column, stops)]
     if rivals:
         raise InputError(
-            f"{listed([column.name for column in rivals])} could be the episode; choose with the "
-            f"setting columns (episode={rivals[0].name}), or {ONE_RUN}"
+            f"{listed([column.name for column in rivals])} could be the episode; choose one or "
+            f"several with the setting columns (episode={rivals[0].name}), or {ONE_RUN}"
         )
     return table
 
