@@ -6,7 +6,7 @@ from math import isqrt
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import AfterValidator, AliasChoices, Field, ValidationError, model_validator
+from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, ValidationError, model_validator
 
 from dmfp.logs.reading.settings import ReadingSettings
 from dmfp.logs.settings import BeliefSettings as LogSettings
@@ -14,7 +14,8 @@ from dmfp.paths import located
 from dmfp.references import load
 from dmfp.schema import Count, Discount, NonNegative, Nullable, Number, Positive, Section, Seeded
 
-STORED_READER = "dmfp.studies.shared.stored_beliefs:read_belief"
+STORED_READER = "dmfp.studies.shared.stored_beliefs:read_belief"from dmfp.studies.shared.method_settings import typed_value
+
 MAX_STATES = 1_000_000
 LAW_NAMES = {"gaussian": "norm", "normal": "norm", "exponential": "expon"}  # as SciPy has them
 
@@ -153,7 +154,8 @@ class GridSpec(LearnedSpec):
 class GymnasiumSpec(LearnedSpec):
     kind: Literal["gymnasium"]
     id: str
-    options: dict[str, Any] = Field(default_factory=dict)  # for gymnasium.make
+    # For gymnasium.make.
+    options: dict[str, Annotated[Any, BeforeValidator(typed_value)]] = Field(default_factory=dict)
 
 
 class StoredSpec(Description):

@@ -26,8 +26,10 @@ MAXIMA = ("exact", "clark", "gumbel", "penultimate", "aven", "bertsimas", "jense
 SHARED = {"belief", "discount", "horizon", "temperature", "policy", "seed", "threads", "progress"}
 
 
-def as_number(value: Any) -> Any:
-    """YAML reads 1e-3 as text, and Snakemake does so with every value after --config."""
+def typed_value(value: Any) -> Any:
+    """A number or flag that came as text: 1e-3 in YAML, and every value after --config."""
+    if isinstance(value, str) and value.lower() in ("true", "false"):
+        return value.lower() == "true"
     for kind in (int, float) if isinstance(value, str) else ():
         with suppress(ValueError):
             return kind(value)
@@ -73,7 +75,7 @@ class MethodSpec(Section):
 
     @property
     def options(self) -> dict[str, Any]:
-        return {key: as_number(value) for key, value in (self.model_extra or {}).items()}
+        return {key: typed_value(value) for key, value in (self.model_extra or {}).items()}
 
     @property
     def label(self) -> str:

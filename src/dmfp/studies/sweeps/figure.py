@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
-from dmfp.plotting.style import legend_above, panels, plain_text, points
+from dmfp.plotting.style import decimal_log_axis, legend_above, panels, plain_text, points
 from dmfp.studies.shared.accuracy_figure import marked_styles, shade_noise
 
 ROWS = {
@@ -20,6 +20,7 @@ ROWS = {
 MAX_COLUMNS = 4
 MAX_FACETS = 24
 MAX_TICKS = 5
+TICK_CHARACTERS = 60  # that fit side by side across the page
 LOG_SPAN = 8  # an axis is logarithmic once its ends differ by this factor
 
 
@@ -56,7 +57,7 @@ def draw(data: xr.Dataset) -> Figure:
     notes += ["A missing point had no result."] * bool(data.mean_error.isnull().any())
     if notes:
         figure.supxlabel(" ".join(notes), fontsize="medium")
-    legend_above(figure, columns=4)
+    legend_above(figure)
     return figure
 
 
@@ -86,7 +87,12 @@ def _panel(
     if numeric and 0 < LOG_SPAN * x.min() <= x.max():
         axes.set_xscale("log")
     if not numeric:
-        axes.set_xticks(x, list(map(plain_text, along.values)), rotation=30 * (len(x) > 2))
+        crowded = TICK_CHARACTERS / axes.get_gridspec().ncols  # type: ignore[union-attr]
+        axes.set_xticks(
+            x,
+            list(map(plain_text, along.values)),
+            rotation=30 * (sum(map(len, along.values)) > crowded),
+        )
     elif len(x) <= MAX_TICKS:
         axes.set_xticks(x, [f"{value:g}" for value in x])
         axes.xaxis.set_minor_locator(NullLocator())
@@ -102,6 +108,7 @@ def _foot(data: xr.Dataset, measure: str) -> float:
 def _fit_limits(axes: Axes, data: xr.Dataset, measure: str) -> None:
     foot = _foot(data, measure)
     axes.set(yscale="log", ylim=(foot, max(2 * float(data[measure].fillna(0).max()), 20 * foot)))
+    decimal_log_axis(axes)
 
 
 def _is_numeric(labels: xr.DataArray) -> bool:

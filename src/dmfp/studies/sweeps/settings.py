@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, ValidationError, model_validator
 
-from dmfp.schema import Count, NonNegative, Nullable, Seeded
+from dmfp.schema import Count, Draws, NonNegative, Nullable, Seeded
 from dmfp.studies.shared.belief_settings import (
     AnyBelief,
     Beliefs,
@@ -17,7 +17,7 @@ from dmfp.studies.shared.belief_settings import (
     OneBelief,
     first_fault,
 )
-from dmfp.studies.shared.method_settings import Methods, MethodSpec, as_number
+from dmfp.studies.shared.method_settings import Methods, MethodSpec, typed_value
 
 MAX_CELLS = 10_000
 
@@ -26,7 +26,7 @@ ReferenceDraws = Annotated[Count, Field(ge=40)]  # two in each of the reference'
 
 
 def _axis(values: list[Any]) -> list[Label]:
-    labels = list(map(as_number, values))
+    labels = list(map(typed_value, values))
     numeric = all(type(label) in (int, float) and isfinite(label) for label in labels)
     if not (numeric or all(isinstance(label, str) for label in labels)):
         raise ValueError("Input should be all numbers or all text; list several beliefs in beliefs")
@@ -63,7 +63,7 @@ class Settings(Question, DescribesBeliefs):
     vary: dict[str, Annotated[list[Any], Field(min_length=1), AfterValidator(_axis)]] = Field(
         default_factory=dict
     )
-    repeats: Count = 1
+    repeats: Draws = 3
     timed: bool = False
 
     @model_validator(mode="after")
