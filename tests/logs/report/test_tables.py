@@ -59,6 +59,14 @@ def test_the_changes_share_out_the_gain_and_count_their_rows(example):
         assert change.logged_probability == change.visits / own.sum() < change.advised_probability
 
 
+def test_an_action_that_becomes_rarer_is_not_told_as_one_to_do_more():
+    found = dmfp.analyse(EXAMPLE, temperature=10, **OPTIONS)
+    rarer = found.changes.drop(found.increases.index)
+    assert len(rarer)
+    assert not rarer["gain"].any()
+    assert (found.increases["action"] != found.increases["instead_of"]).all()
+
+
 def test_where_nothing_is_advised_the_recommendation_is_the_logged_policy(tmp_path):
     found = dmfp.analyse(EXAMPLE, caution=1000, **OPTIONS)
     logged, advised = (row for _, row in found.policies.iterrows())

@@ -33,8 +33,8 @@ def charts(tables: Tables) -> Charts:
         gain=gain_word(tables),
         policies=tables.distinct_policies,
         states=states,
-        changes=tables.changes.head(MAX_CHANGES),
-        total_changes=len(tables.changes),
+        changes=tables.increases.head(MAX_CHANGES),
+        total_changes=len(tables.increases),
         grid=grid[columns],
         has_choices=tables.has_choices,
     )

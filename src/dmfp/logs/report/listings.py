@@ -25,7 +25,7 @@ class Listing:
 
 
 def changes(tables: Tables, most: int) -> Listing:
-    rows = tables.changes.head(most)
+    rows = tables.increases.head(most)
     columns = [
         ("state", _labels(rows["state"])),
         ("do more of", _labels(rows["action"])),
@@ -36,7 +36,7 @@ def changes(tables: Tables, most: int) -> Listing:
         ("rows", _counts(rows["instead_of_visits"])),
         (f"share of {gain_word(tables)}", list(map(percent, rows["share_of_gain"]))),
     ]
-    return Listing(columns, (0, 1, 5), len(tables.changes))
+    return Listing(columns, (0, 1, 5), len(tables.increases))
 
 
 def policies(tables: Tables) -> Listing:

@@ -52,7 +52,7 @@ def _parts(tables: Tables, images: Mapping[str, bytes]) -> Iterator[str]:
             "“Now” and “advised” are how often the action is taken in that state, and “rows” is "
             "how often the log has tried each there. Everything else stays as logged.",
         )
-        if len(tables.changes) > MAX_OPEN_ROWS:
+        if len(tables.increases) > MAX_OPEN_ROWS:
             yield _tag("p", wording.by_action(tables))
         yield from _long_table(listings.changes, tables, "changes", f"with the largest {gain}")
         yield figure("actions", f"How far each change goes, and its {gain} with an interval")
@@ -95,7 +95,7 @@ def _long_table(
     first = listed(tables, MAX_OPEN_ROWS)
     yield _table(first)
     if first.length < first.total:
-        told = f"These are the {first.length} {name} {which}; {name}.csv has all {first.total:,}."
+        told = f"These are the {first.length} {name} {which}, of {first.total:,} in {name}.csv."
         yield _tag("p", told, "note")
         whole = listed(tables, MAX_FOLDED_ROWS)
         offer = _tag("summary", f"Show {whole.length:,} {name}")

@@ -17,7 +17,7 @@ def summary(tables: Tables) -> str:
     blocks = [_paragraphs("", [" ".join(wording.verdict(tables))], margin=0)]
     if not tables.changes.empty:
         blocks += [_table(listings.changes(tables, MAX_ROWS), "changes.csv")]
-    if len(tables.changes) > MAX_ROWS:
+    if len(tables.increases) > MAX_ROWS:
         blocks += [_paragraphs("", [wording.by_action(tables)], margin=0)]
     blocks += [[f"{wording.subject(tables)}: {wording.question(tables)}"]]
     blocks += [_table(listings.policies(tables), "policies.csv")]

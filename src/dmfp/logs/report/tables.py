@@ -34,11 +34,21 @@ class Tables:
         visits, labels = advice["visits"].values, advice["action"].values
         pairs = state, action = np.nonzero(advice["change"].values > 0)
         usual = visits[state].argmax(axis=-1)
-        loser = (self._logged - advice["policy"].values)[state].argmax(axis=-1)
-        part, spread = advice["gain"].values[pairs], advice["gain_sd"].values[pairs]
-        part = part / part.sum() if part.sum() > 0 else np.full(len(part), 1 / max(len(part), 1))
+        rise = advice["policy"].values - self._logged
+        loser = rise[state].argmin(axis=-1)
+        # A new mix also moves visits to actions that end up rarer. Those earn none of the gain.
+        credit = rise.clip(0) * reciprocal(rise.clip(0).sum(axis=-1, keepdims=True))
+        part, spread = (
+            (credit * np.nansum(advice[name].values, axis=-1, keepdims=True))[pairs]
+            for name in ("gain", "gain_sd")
+        )
+        part = part if part.sum() > 0 else credit[pairs]
+        part = part / (part.sum() or 1)
         gain = part * whole["gain_mean"].item()
-        margin = ndtri(0.95) * whole["gain_sd"].item() * spread / (np.linalg.norm(spread) or 1)
+        # What the parts' own errors leave of the whole's variance is taken to be common to them.
+        sd, own = whole["gain_sd"].item(), np.linalg.norm(spread)
+        variance = (spread * sd / own) ** 2 if own > sd else spread**2 + part**2 * (sd**2 - own**2)
+        margin = ndtri(0.95) * np.sqrt(variance)
         columns = {
             "state": advice["state"].values[state],
             "usual_action": labels[usual],
@@ -133,6 +143,12 @@ class Tables:
             columns["prob_optimal"] = posterior["prob_optimal"].values
         valued = np.broadcast_to(~np.isnan(columns["q_mean"]), self._logged.shape)
         return _rows(valued, columns).assign(measure=self.measure)
+
+    @cached_property
+    def increases(self) -> pd.DataFrame:
+        """The changes that make an action more frequent, which are those worth telling."""
+        rows = self.changes
+        return rows[rows["advised_probability"] > rows["logged_probability"]]
 
     @property
     def distinct_policies(self) -> pd.DataFrame:

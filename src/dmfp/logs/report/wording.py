@@ -79,7 +79,7 @@ def verdict(tables: Tables) -> list[str]:
 
 def by_action(tables: Tables, most: int = 4) -> str:
     """Many changes in a sentence."""
-    groups = tables.changes.groupby("action")["share_of_gain"]
+    groups = tables.increases.groupby("action")["share_of_gain"]
     totals = groups.agg(["sum", "size"]).sort_values("sum", ascending=False, kind="stable")
     parts = [
         f"{shown(action)} in {counted(states, 'state')} ({percent(share)})"

@@ -18,6 +18,7 @@ from dmfp.logs.report.painter import Charts
 from dmfp.plotting.style import BLUE, GREY, legend_above, panels
 
 MAX_NUMBERED_CELLS = 100
+MAX_ROW_LABEL = 42  # characters
 NEVER_LOGGED = "0.92"
 
 
@@ -43,8 +44,9 @@ def _changes(charts: Charts) -> Figure:
     gain.set_xlabel(f"{charts.gain} from the start states")
     margin_notes(gain, "rows", [f"{visits:,.0f}" for visits in table["visits"]])
 
-    states, actions = (shortened(list(map(str, table[name])), 20) for name in ("state", "action"))
-    label_ticks(share.yaxis, rows, map("{}: {}".format, states, actions), width=42)
+    actions = shortened(list(map(str, table["action"])), MAX_ROW_LABEL // 2)
+    states = shortened(list(map(str, table["state"])), MAX_ROW_LABEL - 2 - max(map(len, actions)))
+    label_ticks(share.yaxis, rows, map("{}: {}".format, states, actions), width=MAX_ROW_LABEL)
     for axes in (share, gain):
         as_rows(axes, len(table))
     legend_above(figure)

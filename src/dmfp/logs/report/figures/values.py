@@ -63,11 +63,13 @@ def _named(axes: Axes, table: pd.DataFrame) -> None:
 
 
 def _overview(axes: Axes, table: pd.DataFrame) -> None:
-    """Numbered states keep their order; others are ranked."""
+    """States are ranked, unless they are numbers on a scale, such as a mileage."""
     logged = table[table["policy"] == "logged"]
+    means = logged["mean"].to_numpy()
     scale, order, name = as_numbers(logged["state"]), np.arange(len(logged)), "state"
-    if scale is None:
-        scale, order = order + 1.0, np.argsort(logged["mean"].to_numpy(), kind="stable")
+    # Neighbours on a scale are alike. Those among mere identifiers differ by about an sd.
+    if scale is None or np.abs(np.diff(means)).mean() > means.std() / 2:
+        scale, order = order + 1.0, np.argsort(means, kind="stable")
         name = "states, ranked as logged"
     size = -(-len(scale) // MAX_MARKS)
     groups = np.arange(len(scale)) // size
