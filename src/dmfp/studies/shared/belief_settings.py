@@ -6,15 +6,23 @@ from math import isqrt
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import AfterValidator, AliasChoices, BeforeValidator, Field, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    AliasChoices,
+    BeforeValidator,
+    Field,
+    ValidationError,
+    model_validator,
+)
 
 from dmfp.logs.reading.settings import ReadingSettings
 from dmfp.logs.settings import BeliefSettings as LogSettings
 from dmfp.paths import located
 from dmfp.references import load
 from dmfp.schema import Count, Discount, NonNegative, Nullable, Number, Positive, Section, Seeded
+from dmfp.studies.shared.method_settings import typed_value
 
-STORED_READER = "dmfp.studies.shared.stored_beliefs:read_belief"from dmfp.studies.shared.method_settings import typed_value
+STORED_READER = "dmfp.studies.shared.stored_beliefs:read_belief"
 
 MAX_STATES = 1_000_000
 LAW_NAMES = {"gaussian": "norm", "normal": "norm", "exponential": "expon"}  # as SciPy has them
