@@ -1,7 +1,9 @@
 """The three figures of a log."""
 
+from collections.abc import Callable
 from functools import partial
 
+import matplotlib as mpl
 from matplotlib.figure import Figure
 
 from dmfp.logs.report.figures import actions, policies, values
@@ -17,9 +19,7 @@ def images(charts: Charts) -> Images:
     return {
         f"{name}.{kind}": image
         for name in FIGURES
-        for kind, image in zip(
-            FORMATS, rendered(partial(DRAW[name], charts), [], FORMATS), strict=True
-        )
+        for kind, image in _rendered(partial(DRAW[name], charts)).items()
     }
 
 
@@ -31,4 +31,13 @@ def warm_up() -> None:
         label_ticks(axes.yaxis, [0], ["0"])
         return figure
 
-    list(rendered(draw, [], FORMATS))
+    _rendered(draw)
+
+
+def _rendered(draw: Callable[[], Figure]) -> dict[str, bytes]:
+    def drawn() -> Figure:
+        # Journals ask for embedded TrueType, which takes a third of the time. A report does not.
+        mpl.rcParams["pdf.fonttype"] = 3
+        return draw()
+
+    return dict(zip(FORMATS, rendered(drawn, [], FORMATS), strict=True))
