@@ -19,12 +19,12 @@ class Schedule:
 
     @property
     def reaches_anywhere(self) -> bool:
-        """Σ αₙ = ∞."""
+        """Whether Σ αₙ = ∞, so that the iterates can reach the root from any start."""
         return self.power <= 1
 
     @property
     def tames_noise(self) -> bool:
-        """Σ αₙ² < ∞."""
+        """Whether Σ αₙ² < ∞, so that the noise of the samples dies away."""
         return self.power > 0.5
 
 
@@ -33,7 +33,27 @@ def robbins_monro(
 ) -> Iterator[Floats]:
     """Iterate xₙ₊₁ = xₙ - αₙ sample(xₙ), and yield x after each count of steps in `stops`.
 
-    The mean of `sample` must increase through its root. Entries of x may be separate runs.
+    Parameters
+    ----------
+    sample
+        A noisy function, whose mean must increase through its root.
+    start
+        The first x. Its entries may be separate runs.
+    schedule
+        The step sizes αₙ.
+    stops
+        Increasing counts of steps.
+
+    Yields
+    ------
+    ndarray
+        x at each stop.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> list(robbins_monro(lambda x: x - 3, np.zeros(1), Schedule(0.5, power=0), stops=[1, 2]))
+    [array([1.5]), array([2.25])]
     """
     x, done = start, 0
     for stop in stops:

@@ -28,7 +28,32 @@ class Batch(NamedTuple):
 def random_walks(
     mdp: MDP, rng: np.random.Generator, seeds: int, walkers: int, reward_noise: float = 0.0
 ) -> Iterator[Batch]:
-    """One step at a time of `walkers` trajectories a seed, with actions taken at random."""
+    """Simulate trajectories whose actions are taken at random, for `soft_q_learning`.
+
+    Parameters
+    ----------
+    mdp
+        The true model.
+    rng
+        The source of randomness.
+    seeds
+        The number of independent learners.
+    walkers
+        The number of trajectories that each learns from at once.
+    reward_noise
+        The sd of normal noise on each reward.
+
+    Yields
+    ------
+    Batch
+        The next step of every trajectory, without end.
+
+    Examples
+    --------
+    >>> from dmfp.models.environments import river_swim
+    >>> next(random_walks(river_swim(), np.random.default_rng(0), seeds=2, walkers=3)).state.shape
+    (2, 3)
+    """
     policy = mdp.space.available * reciprocal(mdp.space.available.sum(axis=-1, keepdims=True))
     while True:
         walks = simulated_walks(
@@ -53,7 +78,39 @@ def soft_q_learning(
     """Yield Q [seed, state, action] after each count of updates in `stops`.
 
     An update is w += α (r + β V(s') - Q(s, a)) ∇Q(s, a), averaged over the batch, with V the
-    `reducer`'s soft maximum. The slides print a minus there, which diverges.
+    `reducer`'s soft maximum. Li's slides (2019) print a minus there, which diverges.
+
+    Parameters
+    ----------
+    function
+        The form of Q: `Tabular`, `Linear` or `Network`.
+    weights
+        Its first weights, [seed, weight].
+    experience
+        The transitions of each update, such as `random_walks`.
+    discount
+        The discount β.
+    reducer
+        How Q gives V.
+    schedule
+        The step sizes α.
+    stops
+        Increasing counts of updates.
+
+    Yields
+    ------
+    ndarray
+        Q [seed, state, action] at each stop.
+
+    Examples
+    --------
+    >>> from dmfp.learning.q_functions import Tabular
+    >>> from dmfp.solvers.reducers import Soft
+    >>> mdp = MDP.from_arrays([[[1.0]]], [[1.0]])
+    >>> steps = random_walks(mdp, np.random.default_rng(0), seeds=1, walkers=1)
+    >>> soft, schedule = Soft(mdp.space, 0.1), Schedule(1, power=0)
+    >>> next(soft_q_learning(Tabular(1, 1), np.zeros((1, 1)), steps, 0.5, soft, schedule, [2]))
+    array([[[1.5]]])
     """
     seed = np.arange(len(weights))[:, None]
 
