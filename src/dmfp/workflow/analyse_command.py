@@ -40,7 +40,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     )
     add = parser.add_argument
     add("log", metavar="LOG", help="a table with columns such as state, action, reward, next_state")
-    for key, field in OPTIONS.items():
+    for key, field in sorted(OPTIONS.items(), key=lambda option: not option[1].is_required()):
         extra: Any = field.json_schema_extra
         text = str(field.description).replace("%", "%%") + " (repeatable)" * extra["repeats"]
         if not field.is_required() and field.default_factory is None and field.default:

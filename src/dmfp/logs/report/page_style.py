@@ -26,6 +26,7 @@ STYLE = """
 .dmfp dt { font-weight: 600; }
 .dmfp dd { margin: 0; }
 .dmfp .failed { color: #b03a00; }
+@media screen and (max-width: 46rem) { .dmfp td.label { white-space: pre; } }
 @media print {
   .dmfp { max-width: none; padding: 0; font-size: 10pt; }
   .dmfp .wide { overflow: visible; }

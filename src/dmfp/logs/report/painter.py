@@ -46,9 +46,14 @@ def paint(charts: Charts) -> Images:
 def second_process() -> Iterator[Painter]:
     """A painter for one set of charts, which loads Matplotlib while the caller goes on."""
     command = [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}  # the same modules as here
     # Its own session spares it Ctrl-C. It ends with its input, so it outlives no killed caller.
     with subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
+        command,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=environment,
+        start_new_session=True,
     ) as process:
 
         def painted(charts: Charts) -> Images:
