@@ -48,7 +48,6 @@ def optimism(
     is the covariance of that choice with the noise (Efron's covariance penalty).
     """
     belief, whole = chosen.belief, Influence.of(chosen, start)
-    unseen_sd = chosen.stages[0].errors.unseen_sd
 
     def gap(part: Part) -> float:
         own = Influence.of(choose(belief.with_transitions(part.transitions)), start)
@@ -57,7 +56,7 @@ def optimism(
 
     gaps: list[float] = []
     while len(gaps) < MAX_PARTITIONS:
-        parts = partition(belief.evidence.transitions, unseen_sd, rng)
+        parts = partition(belief.evidence.transitions, rng)
         gaps.append(float(np.mean([gap(part) for part in parts])) / SPLIT_VARIANCE)
         if (
             len(gaps) >= MIN_PARTITIONS
@@ -68,26 +67,24 @@ def optimism(
 
 
 def partition(
-    seen: LoggedTransitions, unseen_sd: Floats, rng: np.random.Generator
+    seen: LoggedTransitions, rng: np.random.Generator
 ) -> Iterator[Part]:
     """Deal the rows into folds, and leave out each fold in turn.
 
     Only counts are dealt, so the order of the rows cannot matter. A fold's rewards vary about the
-    transition's mean as a sample of its rows would, and each pair's unseen row is dealt too.
+    transition's mean as a sample of its rows would.
     """
     whole, fraction = np.divmod(seen.count, 1)
     folds = rng.multinomial(whole.astype(np.int64), [1 / FOLDS] * FOLDS).T + fraction / FOLDS
     spread = np.sqrt(seen.scatter * reciprocal(np.maximum(seen.count - 1, 0)))
     paid = spread * np.sqrt(folds) * rng.standard_normal(folds.shape)
     paid -= folds / seen.count * paid.sum(axis=0)
-    luck = rng.standard_normal((FOLDS, *seen.shape))
-    luck = (luck - luck.mean(axis=0)) * unseen_sd * np.sqrt(SPLIT_VARIANCE / KEPT)
-    for held_out, held_paid, shift in zip(folds, paid, luck, strict=True):
+    for held_out, held_paid in zip(folds, paid, strict=True):
         count = np.maximum(seen.count - held_out, TRACE * np.minimum(seen.count, 1))
-        reward = seen.reward - held_paid / count + seen.of_pair(shift)
+        reward = seen.reward - held_paid / count
         scatter = spread**2 * np.maximum(count - 1, 0)
         yield Part(
             replace(seen, count=count, reward=reward, scatter=scatter),
             count / KEPT - seen.count,
-            seen.visits * shift - seen.total(held_paid) / KEPT,
+            -seen.total(held_paid) / KEPT,
         )

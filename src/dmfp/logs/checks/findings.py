@@ -20,6 +20,8 @@ UNSEEN = (
 )
 
 FALSE_ALARM = 0.008  # the most that one kind of check may fail on Markov logs
+# Where habits are known to differ, half of a false gain is in place, and less evidence will do.
+FALSE_ALARM_OF_HABITS = 0.015
 # A large log fails any test of an exact null, so a dependence must also be large enough to matter.
 MIN_VARIANCE_RATIO = 1.1
 MIN_EXPLAINED = 0.002
@@ -50,6 +52,7 @@ class Sign:
     min_size: float
     finding: str
     group: Integers
+    false_alarm: float = 0.0  # its own; otherwise it takes an even share of the check's
 
 
 def residual_checks(errors: PairErrors) -> Iterator[Check]:
@@ -115,15 +118,19 @@ def _check(
     if not signs:
         finding = "Not checked: the rows name no episodes, or do not follow on from each other."
         return Check(name, True, finding, "Name the columns of the episode and the time.")
+
+    def p_value(sign: Sign) -> float:
+        share = sign.false_alarm / FALSE_ALARM or 1 / len(signs)
+        return min(sign.dependence.p_value / share, 1.0)
+
     large = [sign for sign in signs if sign.dependence.size >= sign.min_size]
-    sign = min(large or signs, key=lambda each: (each.dependence.p_value, -each.dependence.size))
-    p_value = min(sign.dependence.p_value * len(signs), 1.0)
+    sign = min(large or signs, key=lambda each: (p_value(each), -each.dependence.size))
     size = max(each.dependence.size for each in signs if each.min_size == signs[0].min_size)
-    if large and p_value * siblings < FALSE_ALARM:
-        return Check(name, False, sign.finding, suggestion, p_value, size, sign.group)
+    if large and p_value(sign) * siblings < FALSE_ALARM:
+        return Check(name, False, sign.finding, suggestion, p_value(sign), size, sign.group)
     links = " or ".join(list(groupings)[:2])
     finding = f"Given the state and action, outcomes show no link to {links} that would matter."
-    return Check(name, True, finding, "", p_value, size)
+    return Check(name, True, finding, "", p_value(sign), size)
 
 
 def _spread_signs(kinds: Mapping[str, Residuals], groupings: Groupings) -> Iterator[Sign]:
@@ -156,7 +163,9 @@ def _habit_signs(kinds: Mapping[str, Residuals], groupings: Groupings) -> Iterat
                 f"{kind} and habits both depend on {words}, which gives some actions false credit: "
                 f"at least {min(found.size, 1):.0%} of their lead."
             )
-            yield Sign(found, MIN_CONFOUNDED, finding, group)
+            habits = replace(residuals, residual=residuals.lead).between(group)
+            differ = habits.p_value < FALSE_ALARM and habits.size >= MIN_VARIANCE_RATIO
+            yield Sign(found, MIN_CONFOUNDED, finding, group, FALSE_ALARM_OF_HABITS * differ)
 
 
 def _before(evidence: Evidence, residuals: Residuals) -> dict[str, Integers]:

@@ -13,6 +13,8 @@ from dmfp.models.transitions import reciprocal
 # Where no check has failed, an excess of variance between episodes counts only beyond this many of
 # its standard errors, so that a Markov log keeps its intervals.
 CHANCE_EXCESS = 2.0
+# A sample that lacks its share of rare large terms is both too low and too sure. Edgeworth's series
+# asks for 1.1 times the squared skewness; such a sample also understates its skewness.
 SKEW_ALLOWANCE = 3.0
 LEVEL = 0.95  # the quantile at which few episodes get the width of Student's t
 
