@@ -10,7 +10,7 @@ import numpy as np
 from dmfp.arrays import Floats
 from dmfp.errors import DataWarning
 from dmfp.logs.belief import LogBelief
-from dmfp.logs.checks.findings import Check, residual_checks, return_check
+from dmfp.logs.checks.findings import Check, figure, residual_checks, return_check
 from dmfp.logs.uncertainty.covariance import by_rows, covariance
 from dmfp.logs.uncertainty.influence import Estimate, Start
 from dmfp.logs.uncertainty.observed import ObservedReturns
@@ -103,7 +103,10 @@ class Baseline:
             return model, ""
         if self.checks[-1].passed:
             return observed, ""
-        return observed, f"This is the observed figure; the model gives {self._shown(model):.4g}."
+        return (
+            observed,
+            f"This is the observed figure; the model gives {figure(self._shown(model))}.",
+        )
 
     def gain(self, policy: PluginPolicy, start: Start) -> tuple[Estimate, str]:
         """Over the logged policy, with a remark if that is not the model's."""
@@ -116,7 +119,7 @@ class Baseline:
             return within, UNSUPPORTED
         return within, (
             "The gain counts only as far as it shows within episodes or periods; the pooled rows "
-            f"put it at {pooled.value:.3g}."
+            f"put it at {figure(pooled.value, 3)}."
         )
 
     def covariance(self, *estimates: Estimate) -> Floats:

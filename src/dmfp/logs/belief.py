@@ -13,6 +13,7 @@ from dmfp.errors import DataWarning, InputError
 from dmfp.logs.evidence import Coverage, Evidence
 from dmfp.logs.grouped import Grouped
 from dmfp.logs.log import Log
+from dmfp.logs.rows import Rows
 from dmfp.logs.starts import start_counts
 from dmfp.logs.transitions import CUT_OFF, LoggedTransitions
 from dmfp.models.belief import Belief
@@ -176,8 +177,7 @@ def _belief(log: Log, rows: Grouped, terminal: Booleans, prior: PriorChoice) -> 
         starts[kept],
         reward_range,
         Coverage(**assumptions),
-        log,
-        transition_of_row[rows.of_row],
+        Rows(log, seen, transition_of_row[rows.of_row]),
     )
     return LogBelief.of(space, evidence, _alpha(prior, shape[0]) * space.live)
 

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from dmfp.arrays import Booleans, Floats, Integers
+from dmfp.arrays import Booleans, Integers
 from dmfp.logs.log import Log
 
 MIN_FOLLOWING = 0.95  # of the rows that move on, for the log to count as in the order of time
@@ -32,10 +32,6 @@ class Episodes:
             if _follow_on(log, order):
                 return cls(log, order)
         return cls(log, None)
-
-    @cached_property
-    def weight(self) -> Floats:
-        return np.ones(len(self.log.state)) if self.log.count is None else self.log.count
 
     @cached_property
     def subject(self) -> Integers | None:

@@ -66,9 +66,7 @@ def optimism(
     return max(float(np.mean(gaps)), 0.0)
 
 
-def partition(
-    seen: LoggedTransitions, rng: np.random.Generator
-) -> Iterator[Part]:
+def partition(seen: LoggedTransitions, rng: np.random.Generator) -> Iterator[Part]:
     """Deal the rows into folds, and leave out each fold in turn.
 
     Only counts are dealt, so the order of the rows cannot matter. A fold's rewards vary about the

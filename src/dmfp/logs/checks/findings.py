@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
+import pandas as pd
 from scipy.special import stdtr
 
 from dmfp.arrays import Floats, Integers
@@ -52,13 +53,14 @@ class Sign:
     min_size: float
     finding: str
     group: Integers
+    confounds: bool  # whether the actions must then be compared within the groups
     false_alarm: float = 0.0  # its own; otherwise it takes an even share of the check's
 
 
 def residual_checks(errors: PairErrors) -> Iterator[Check]:
     """The checks of the residuals at the logged policy's values."""
     evidence = errors.belief.evidence
-    episodes, columns = evidence.episodes, evidence.log.covariates
+    episodes, columns = evidence.rows.episodes, evidence.log.covariates
     paid = "Costs" if evidence.log.reading.costs else "Rewards"
     kinds = {"Outcomes": Residuals.of(errors)}
     if errors.surprise.any() and (alone := Residuals.of(replace(errors, discount=0.0))).sd:
@@ -92,8 +94,7 @@ def residual_checks(errors: PairErrors) -> Iterator[Check]:
         column = {f"the unused column {shown(name)}": group}
         lead = f"If {shown(name)} is known before the action is chosen, add it to the state."
         signs = list(_mean_signs(kinds, column, clusters))
-        # A column may be a consequence of the step, so it is a lead only.
-        yield replace(_check(f"column {name}", column, signs, lead, len(columns)), confounder=None)
+        yield _check(f"column {name}", column, signs, lead, len(columns))
 
 
 def return_check(observed: float, model: float, sd: float, gap_sd: float, episodes: int) -> Check:
@@ -101,7 +102,9 @@ def return_check(observed: float, model: float, sd: float, gap_sd: float, episod
     gap = abs(observed - model)
     p_value = float(2 * stdtr(episodes - 1, -gap / gap_sd)) if gap_sd else 1.0
     passed = p_value >= FALSE_ALARM or gap <= MIN_RETURN_GAP * sd
-    finding = f"The episodes came to {observed:.4g} on average, and the model gives {model:.4g}"
+    finding = (
+        f"The episodes came to {figure(observed)} on average, and the model gives {figure(model)}"
+    )
     if passed:
         return Check(
             "observed return", True, f"{finding}, which agrees.", "", p_value, gap / (sd or 1)
@@ -109,6 +112,11 @@ def return_check(observed: float, model: float, sd: float, gap_sd: float, episod
     suggestion = "The observed figure is used. The state may omit how long an episode has run."
     finding += ", which is further off than chance allows."
     return Check("observed return", False, finding, suggestion, p_value, gap / (sd or 1))
+
+
+def figure(number: float, digits: int = 4) -> str:
+    """A number in a sentence, to so many significant digits."""
+    return f"{float(f'{number:.{digits}g}'):z,.12g}"
 
 
 def _check(
@@ -126,8 +134,10 @@ def _check(
     large = [sign for sign in signs if sign.dependence.size >= sign.min_size]
     sign = min(large or signs, key=lambda each: (p_value(each), -each.dependence.size))
     size = max(each.dependence.size for each in signs if each.min_size == signs[0].min_size)
-    if large and p_value(sign) * siblings < FALSE_ALARM:
-        return Check(name, False, sign.finding, suggestion, p_value(sign), size, sign.group)
+    failed = sorted((each for each in large if p_value(each) * siblings < FALSE_ALARM), key=p_value)
+    if failed:
+        confounder = next((each.group for each in failed if each.confounds), None)
+        return Check(name, False, sign.finding, suggestion, p_value(sign), size, confounder)
     links = " or ".join(list(groupings)[:2])
     finding = f"Given the state and action, outcomes show no link to {links} that would matter."
     return Check(name, True, finding, "", p_value(sign), size)
@@ -140,7 +150,7 @@ def _spread_signs(kinds: Mapping[str, Residuals], groupings: Groupings) -> Itera
             f"{kind} depend on {words}, beyond the state and action: their totals vary "
             f"{found.size:,.1f} times as much as in a Markov log."
         )
-        yield Sign(found, MIN_VARIANCE_RATIO, finding, group)
+        yield Sign(found, MIN_VARIANCE_RATIO, finding, group, confounds=True)
 
 
 def _mean_signs(
@@ -150,9 +160,9 @@ def _mean_signs(
         found = residuals.explained_by(group, clusters)
         finding = (
             f"{kind} depend on {words}, beyond the state and action: it explains {found.size:.1%} "
-            f"of their variance, or about ±{residuals.sd * np.sqrt(found.size):.2g} a step."
+            f"of their variance, or about ±{figure(residuals.sd * np.sqrt(found.size), 2)} a step."
         )
-        yield Sign(found, MIN_EXPLAINED, finding, group)
+        yield Sign(found, MIN_EXPLAINED, finding, group, confounds=False)
 
 
 def _habit_signs(kinds: Mapping[str, Residuals], groupings: Groupings) -> Iterator[Sign]:
@@ -165,18 +175,20 @@ def _habit_signs(kinds: Mapping[str, Residuals], groupings: Groupings) -> Iterat
             )
             habits = replace(residuals, residual=residuals.lead).between(group)
             differ = habits.p_value < FALSE_ALARM and habits.size >= MIN_VARIANCE_RATIO
-            yield Sign(found, MIN_CONFOUNDED, finding, group, FALSE_ALARM_OF_HABITS * differ)
+            yield Sign(found, MIN_CONFOUNDED, finding, group, True, FALSE_ALARM_OF_HABITS * differ)
 
 
 def _before(evidence: Evidence, residuals: Residuals) -> dict[str, Integers]:
     """Group 0 holds the first rows."""
-    previous, log = evidence.episodes.previous, evidence.log
+    previous, log = evidence.rows.episodes.previous, evidence.log
     if previous is None or (previous < 0).all():
         return {}
     known = {
         "the previous state": log.state,
         "the previous action": log.action,
-        "the previous move": np.maximum(evidence.transition_of_row, 0),
+        "the previous move": pd.factorize(
+            log.state.astype(np.int64) * (len(log.states) + 1) + log.next_state
+        )[0],
         "the previous step's luck": np.digitize(residuals.residual, (-1, 0, 1)),
     }
     return {
@@ -185,7 +197,7 @@ def _before(evidence: Evidence, residuals: Residuals) -> dict[str, Integers]:
 
 
 def _periods(evidence: Evidence) -> dict[str, Integers]:
-    episodes, time = evidence.episodes, evidence.log.time
+    episodes, time = evidence.rows.episodes, evidence.log.time
     clocks: dict[str, Floats | None] = {"the time": time}
     if episodes.order is not None:
         clocks = (

@@ -46,10 +46,10 @@ class Residuals:
         q = seen.mean_reward + errors.expected
         lead = q - np.vecdot(logged_policy(belief)[0], q)[:, None]
         return cls(
-            (evidence.by_row(errors.residual) + evidence.reward_deviation) * unit,
-            evidence.by_row(seen.of_pair(scatter * reciprocal(seen.visits)) * unit**2),
-            evidence.by_row(seen.of_pair(lead * (np.abs(lead) > rounding)) * unit),
-            evidence.episodes.weight * (evidence.transition_of_row >= 0),
+            (evidence.rows.spread(errors.residual) + evidence.rows.reward_deviation) * unit,
+            evidence.rows.spread(seen.of_pair(scatter * reciprocal(seen.visits)) * unit**2),
+            evidence.rows.spread(seen.of_pair(lead * (np.abs(lead) > rounding)) * unit),
+            evidence.rows.weight,
             sd if unit else 0.0,
         )
 
@@ -73,7 +73,11 @@ class Residuals:
 
         Rows of one `episode` may lean the same way, and then count as one.
         """
-        rows, sums, chance = self._sums(group), self._sums(group, self.residual), self._chance(group)
+        rows, sums, chance = (
+            self._sums(group),
+            self._sums(group, self.residual),
+            self._chance(group),
+        )
         if episode is not None:
             cell, keys = pd.factorize(episode.astype(np.int64) * len(rows) + group)
             by_cell = self._sums(cell, self.residual)

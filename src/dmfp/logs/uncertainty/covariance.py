@@ -22,7 +22,7 @@ LEVEL = 0.95  # the quantile at which few episodes get the width of Student's t
 def by_rows(evidence: Evidence, estimates: Sequence[Estimate]) -> Floats:
     """The covariance if the log is Markov."""
     return (
-        _products([each.rows for each in estimates], evidence.episodes.weight)
+        _products([each.rows for each in estimates], evidence.rows.weight)
         + _products([each.starts for each in estimates], evidence.start_counts)
         + _products([each.unseen.ravel() for each in estimates], 1.0)
         + np.diag([each.own**2 for each in estimates])
@@ -33,7 +33,7 @@ def covariance(evidence: Evidence, estimates: Sequence[Estimate], markov: bool) 
     """That by rows, plus the excess that appears when the terms are first summed by episode."""
     independent = by_rows(evidence, estimates)
     added = np.zeros(independent.shape)
-    for cluster in evidence.episodes.clusters:
+    for cluster in evidence.rows.episodes.clusters:
         excess = _excess(evidence, estimates, cluster, markov)
         added = excess if excess.trace() > added.trace() else added
     stretch = np.sqrt(1 + SKEW_ALLOWANCE * _skewness(evidence, estimates, independent) ** 2)
@@ -43,19 +43,19 @@ def covariance(evidence: Evidence, estimates: Sequence[Estimate], markov: bool) 
 def _skewness(evidence: Evidence, estimates: Sequence[Estimate], covariance: Floats) -> Floats:
     sd = np.sqrt(covariance.diagonal())
     standard = (each.rows * scale for each, scale in zip(estimates, reciprocal(sd), strict=True))
-    return np.array([(evidence.episodes.weight * terms * terms) @ terms for terms in standard])
+    return np.array([(evidence.rows.weight * terms * terms) @ terms for terms in standard])
 
 
 def _excess(
     evidence: Evidence, estimates: Sequence[Estimate], cluster: Integers, markov: bool
 ) -> Floats:
-    weight, first = evidence.episodes.weight, evidence.first_rows
+    weight, first = evidence.rows.weight, evidence.rows.first
     sums, squares = [], []
     for estimate in estimates:
         terms = estimate.rows.copy()
-        terms[first] += estimate.starts[evidence.state_of_row[first]]
+        terms[first] += estimate.starts[evidence.rows.state[first]]
         sums.append(np.bincount(cluster, weight * terms))
-        terms[first] = np.hypot(estimate.rows[first], estimate.starts[evidence.state_of_row[first]])
+        terms[first] = np.hypot(estimate.rows[first], estimate.starts[evidence.rows.state[first]])
         squares.append(np.bincount(cluster, weight * terms**2))
     clusters = np.count_nonzero(np.bincount(cluster, weight))
     if clusters < 2:

@@ -48,14 +48,15 @@ class Influence:
             taken += occupancy
             unseen += occupancy * stage.errors.unseen_sd
         rowless = seen.count * transitions**2
-        rowless[: policy.belief.evidence.transition_of_row.max() + 1] = 0
+        rowless[: len(policy.belief.evidence.rows.logged.pair)] = 0
         unseen = np.sqrt(unseen**2 + seen.total(rowless))
         return cls(transitions, taken * reciprocal(seen.visits), unseen)
 
     def by_row(self, evidence: Evidence) -> Floats:
         slope = evidence.transitions.of_pair(self.rewards)
         return (
-            evidence.by_row(self.transitions) + evidence.by_row(slope) * evidence.reward_deviation
+            evidence.rows.spread(self.transitions)
+            + evidence.rows.spread(slope) * evidence.rows.reward_deviation
         )
 
 

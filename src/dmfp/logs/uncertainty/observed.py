@@ -29,18 +29,18 @@ class ObservedReturns:
     def of(cls, logged: PluginPolicy) -> "ObservedReturns | None":
         """None unless the log has enough episodes, each in the order of time."""
         evidence = logged.belief.evidence
-        step, episode = evidence.episodes.step, evidence.log.episode
-        if step is None or episode is None or len(evidence.first_rows) < MIN_EPISODES:
+        step, episode = evidence.rows.episodes.step, evidence.log.episode
+        if step is None or episode is None or len(evidence.rows.first) < MIN_EPISODES:
             return None
         number = np.full(episode.max() + 1, -1)
-        number[episode[evidence.first_rows]] = np.arange(len(evidence.first_rows))
+        number[episode[evidence.rows.first]] = np.arange(len(evidence.rows.first))
         return cls(logged, step, number[episode]) if logged.stages else None
 
     @cached_property
     def _counted(self) -> Integers:
         """The rows that come before the horizon."""
         inside = self.step < (self.logged.objective.horizon or np.inf)
-        modelled = self.logged.belief.evidence.transition_of_row >= 0
+        modelled = self.logged.belief.evidence.rows.transition >= 0
         return np.flatnonzero(inside & modelled & (self.episode >= 0))
 
     @cached_property
@@ -53,8 +53,10 @@ class ObservedReturns:
             stage.errors.residual + seen.of_pair(self.logged.advantage(stage))
             for stage in self.logged.stages[: stage_of.max() + 1]
         ]
-        surprise = np.array(by_stage)[stage_of, evidence.transition_of_row[rows]]
-        return (surprise + evidence.reward_deviation[rows]) * self.logged.objective.discount**step
+        surprise = np.array(by_stage)[stage_of, evidence.rows.transition[rows]]
+        return (
+            surprise + evidence.rows.reward_deviation[rows]
+        ) * self.logged.objective.discount**step
 
     @cached_property
     def surplus(self) -> Floats:
@@ -64,7 +66,7 @@ class ObservedReturns:
     @cached_property
     def first_state(self) -> Integers:
         evidence = self.logged.belief.evidence
-        return evidence.state_of_row[evidence.first_rows]
+        return evidence.rows.state[evidence.rows.first]
 
     def surplus_by_state(self) -> Floats:
         """The mean surplus [state] of the episodes that begin there, shrunk to that of all."""
@@ -86,7 +88,7 @@ class ObservedReturns:
         surplus = weight @ self.surplus
         value = self.logged.values @ start.mean + surplus
         completion = Influence.of(self.logged, self._unobserved(start, weight))
-        rows, first = completion.by_row(evidence), evidence.first_rows
+        rows, first = completion.by_row(evidence), evidence.rows.first
         own = self.surplus + start.estimated * self.logged.values[self.first_state]
         rows[first] += weight * (own - np.average(own, weights=weight))
         unseen = Influence.of(self.logged, start.mean).unseen
@@ -105,14 +107,14 @@ class ObservedReturns:
         That is where each recording stops, and the start states in which no episode began.
         """
         evidence, states = self.logged.belief.evidence, len(start.weights)
-        rows, previous = self._counted, evidence.episodes.previous
+        rows, previous = self._counted, evidence.rows.episodes.previous
         assert previous is not None
         last = np.ones(len(previous) + 1, bool)
         last[previous[rows]] = False
         rows = rows[last[rows]]
-        target = evidence.transitions.target[evidence.transition_of_row[rows]]
+        target = evidence.transitions.target[evidence.rows.transition[rows]]
         rows, target = rows[target < states], target[target < states]
-        target = np.where(target < 0, evidence.state_of_row[rows], target)
+        target = np.where(target < 0, evidence.rows.state[rows], target)
         step = self.step[rows] + 1
         mass = weight[self.episode[rows]] * self.logged.objective.discount**step
         unbegun = start.mean * (np.bincount(self.first_state, minlength=states) == 0)

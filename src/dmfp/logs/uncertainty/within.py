@@ -14,7 +14,7 @@ from scipy.sparse.linalg import LinearOperator, cg
 
 from dmfp.arrays import Floats, Integers
 from dmfp.logs.belief import LogBelief, logged_policy
-from dmfp.logs.uncertainty.influence import Estimate, Start
+from dmfp.logs.uncertainty.influence import Estimate, Influence, Start
 from dmfp.logs.uncertainty.pair_errors import PairErrors
 from dmfp.logs.uncertainty.plugin import PluginPolicy
 from dmfp.models.transitions import reciprocal
@@ -36,12 +36,12 @@ class WithinGroups:
         self.logged, self.start = logged, start
         evidence = self.evidence = logged.belief.evidence
         seen, (states, actions) = evidence.transitions, logged.belief.space.shape
-        self._weight = evidence.episodes.weight * (evidence.transition_of_row >= 0)
+        self._weight = evidence.rows.weight
         self._group = groupings[0]
         self._per_group = reciprocal(np.bincount(self._group, self._weight))
         columns = [
-            (evidence.by_row(seen.pair), states * actions),
-            (evidence.by_row(seen.state), states),
+            (evidence.rows.spread(seen.pair), states * actions),
+            (evidence.rows.spread(seen.state), states),
         ]
         columns += [(grouping, grouping.max() + 1) for grouping in groupings[1:]]
         self._design = sparse.hstack([_indicators(*each) for each in columns], format="csr")
@@ -63,18 +63,28 @@ class WithinGroups:
         """The policy's gain within groups, and the share of its changes that they cannot judge."""
         policy = replace(policy, belief=self.belief)
         logged = logged_policy(self.belief)[0]
-        moved = np.zeros(logged.shape)
-        for stage, time in policy.time_spent(start.mean):
-            moved += time[:, None] * (stage.policy - logged)
+        moved, pulled = np.zeros(logged.shape), 0.0
+        seen = self.belief.evidence.transitions
+        usual = replace(self.logged, belief=self.belief)
+        for (stage, time), logged_stage in zip(
+            policy.time_spent(start.mean), usual.stages, strict=True
+        ):
+            shifted = time[:, None] * (stage.policy - logged)
+            moved, pulled = (
+                moved + shifted,
+                pulled + seen.of_pair(shifted) * logged_stage.errors.pull,
+            )
         answer = self._solve(np.pad(moved.ravel(), (0, len(self._ridge) - moved.size)))
         response, (_, residual) = self._by_pair(answer), self._fit
-        lead = policy.values - self.logged.values
-        gain = float(lead @ start.mean)
-        estimate = Estimate(
-            gain,
-            self._centred(self._design @ answer) * residual,
-            (lead - gain) / start.weights.sum() * start.estimated,
-            response * np.sqrt(typical_errors(self.logged, self.start).pooled_variance),
+        # The pooled rows' errors in the actions' leads give way to those of this fit.
+        pooled = Influence(np.asarray(pulled), moved * reciprocal(seen.visits), moved)
+        estimate = Estimate.of(policy, start) - Estimate.of(usual, start)
+        terms = self._centred(self._design @ answer) * residual
+        doubt = np.sqrt(typical_errors(self.logged, self.start).pooled_variance)
+        estimate = replace(
+            estimate,
+            rows=estimate.rows - pooled.by_row(self.evidence) + terms,
+            unseen=estimate.unseen + (response - pooled.rewards) * doubt,
         )
         return estimate, ACTION_RIDGE * float(np.sum(moved * response) / (np.sum(moved**2) or 1))
 
@@ -95,7 +105,7 @@ class WithinGroups:
         neutral = pooled.with_transitions(replace(seen, reward=seen.reward + change))
         errors = typical_errors(replace(self.logged, belief=neutral), self.start)
         onward = errors.surprise + seen.of_pair(errors.expected - errors.values[:, None])
-        return self._regressed(rewards + self.evidence.by_row(onward))
+        return self._regressed(rewards + self.evidence.rows.spread(onward))
 
     def _regressed(self, returns: Floats) -> tuple[Floats, Floats]:
         returns = self._centred(returns)

@@ -48,7 +48,9 @@ def _plugin_value(moves: Floats, paid: Floats, start: int) -> Floats:
     visits = np.maximum(moves.sum(axis=-1), 1)
     values = np.zeros(visits.shape)
     for _ in range(STEPS):
-        values = (paid.sum(axis=-1) + DISCOUNT * np.vecdot(moves[..., :-1], values[:, None])) / visits
+        values = (
+            paid.sum(axis=-1) + DISCOUNT * np.vecdot(moves[..., :-1], values[:, None])
+        ) / visits
     return np.asarray(values[:, start])
 
 

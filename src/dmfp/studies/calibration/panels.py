@@ -29,15 +29,20 @@ class Panel:
 
     def log(self, rng: np.random.Generator, episodes: int, action: int | None = None) -> Log:
         """Under the habit, or always taking `action`."""
-        pull = {"type": rng.choice([-1.0, 1.0], episodes), "drift": np.linspace(-1, 1, episodes)}.get(
-            self.pull, np.zeros(episodes)
-        )
+        pull = {
+            "type": rng.choice([-1.0, 1.0], episodes),
+            "drift": np.linspace(-1, 1, episodes),
+        }.get(self.pull, np.zeros(episodes))
         state, alive, steps = np.ones(episodes, int), np.ones(episodes, bool), []
         for _ in range(STEPS):
             luck, noise = rng.random((3, episodes)), rng.standard_normal(episodes)
-            taken = 1 * (luck[0] < 0.5 + self.habit * pull) if action is None else 0 * state + action
+            taken = (
+                1 * (luck[0] < 0.5 + self.habit * pull) if action is None else 0 * state + action
+            )
             mean = SPENDING[state] + self.strength * pull
-            reward = mean * np.exp(self.skew * noise - self.skew**2 / 2) if self.skew else mean + noise
+            reward = (
+                mean * np.exp(self.skew * noise - self.skew**2 / 2) if self.skew else mean + noise
+            )
             up = 0.3 + 0.15 * self.strength * pull
             following = np.clip(state + (luck[1] < up) - (luck[1] > up + 0.4), 0, STATES - 1)
             done = luck[2] < CHURN[state]
