@@ -12,13 +12,12 @@ from dmfp.logs.belief import LogBelief
 from dmfp.models.transitions import reciprocal
 
 # Each variance is shrunk toward a broader one, which counts as this many rows.
-STATE_PRIOR_ROWS = 8.0
-ACTION_PRIOR_ROWS = 8.0
-PAIR_PRIOR_ROWS = 8.0
-DOUBT_ROWS = 1.0  # imagined for each pair, which turn out as its state's rows do on average
+STATE_PRIOR_ROWS = 12.0
+ACTION_PRIOR_ROWS = 16.0
+PAIR_PRIOR_ROWS = 60.0
+# A pair far from its state's mean may be lucky and wide: so many imagined rows land on that mean.
+DOUBT_ROWS = 2.0
 DOWNSTREAM_STEPS = 8  # over which the errors of later states are passed back
-DOWNSTREAM = 1.0
-SCALE_POWER = 0.5
 ROUNDING = 1e-7  # differences below this share of the values are not real
 
 
@@ -43,7 +42,7 @@ class Estimator:
 
     def estimates(self, q: Floats, values: Floats, policy: Floats) -> Estimates:
         """From the plug-in `q`, the `values` of next states in it, and the policy they are of."""
-        belief, rows, live = self.belief, self.rows, self.belief.space.live
+        belief, rows, live = self.belief, self.rows, self.rows > 0
         deviation = (q - (self.logged * q).sum(axis=-1, keepdims=True)) * live
         of_rewards = belief.evidence.reward_scatter * reciprocal(belief.evidence.visits)
         scatter = rows * (belief.return_moment(values, self.discount) + of_rewards)
@@ -51,12 +50,9 @@ class Estimator:
 
         spread = (scatter + rows * deviation**2).sum(axis=-1, keepdims=True)
         by_state, pooled = _shrunk(spread, np.maximum(rows.sum(axis=-1, keepdims=True) - 1, 0))
-        by_state, pooled = by_state + floor, pooled + floor
-        scale = np.sqrt(pooled * (by_state / pooled) ** SCALE_POWER)
-
         local = (_row_variance(scatter, rows, deviation, pooled) + floor) * reciprocal(rows)
-        variance = local + DOWNSTREAM * self._downstream(local, policy)
-        return Estimates(deviation, np.where(live, variance, 1.0), scale)
+        variance = local + self._downstream(local, policy)
+        return Estimates(deviation, np.where(live, variance, 1.0), np.sqrt(by_state + floor))
 
     def _downstream(self, local: Floats, policy: Floats) -> Floats:
         """The variance that errors in the values of next states add to a pair's lead.
@@ -102,9 +98,12 @@ def _row_variance(scatter: Floats, rows: Floats, deviation: Floats, fallback: fl
     repeats = np.maximum(rows - 1, 0)
     if not repeats.any():
         return np.full(rows.shape, fallback)
-    by_state, _ = _shrunk(scatter.sum(axis=-1, keepdims=True), repeats.sum(axis=-1, keepdims=True))
-    relative = np.where(by_state > 0, scatter * reciprocal(by_state), repeats).sum(axis=0)
-    by_action = (relative + ACTION_PRIOR_ROWS) / (repeats.sum(axis=0) + ACTION_PRIOR_ROWS)
+    of_state, of_action = repeats.sum(axis=-1, keepdims=True), repeats.sum(axis=0)
+    by_state = np.full(of_state.shape, scatter.sum() / repeats.sum())
+    for _ in range(2):
+        relative = (scatter * reciprocal(by_state)).sum(axis=0)
+        by_action = (relative + ACTION_PRIOR_ROWS) / (of_action + ACTION_PRIOR_ROWS)
+        by_state, _ = _shrunk((scatter / by_action).sum(axis=-1, keepdims=True), of_state)
     imagined = PAIR_PRIOR_ROWS * by_state * by_action + DOUBT_ROWS * deviation**2
     return np.asarray((scatter + imagined) / (repeats + PAIR_PRIOR_ROWS + DOUBT_ROWS))
 

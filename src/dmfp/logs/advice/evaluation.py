@@ -45,6 +45,10 @@ class Evaluator:
     def logged_occupancy(self) -> Floats:
         return self.occupancy(self.logged)
 
+    @cached_property
+    def _linear(self) -> ChainSolver:
+        return ChainSolver(self.discount)
+
     def values(self, policy: Floats, bonus: Floats) -> tuple[Floats, Floats]:
         """Q [state, action] and the V [state] in it, if each visit to a state adds its `bonus`."""
         rewards = (policy * self.mdp.rewards).sum(axis=-1) + bonus
@@ -62,7 +66,7 @@ class Evaluator:
         return self.mdp.rewards + self.discount * self.transitions.expect(values[None])[0]
 
     def _solve(self, chain: Chain, rhs: Floats) -> Floats:
-        return ChainSolver(self.discount).solve(chain, rhs[None], RESIDUAL * np.abs(rhs).max())[0]
+        return self._linear.solve(chain, rhs[None], RESIDUAL * np.abs(rhs).max())[0]
 
 
 @dataclass(frozen=True, eq=False)

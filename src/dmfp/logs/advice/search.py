@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import entr
 
-from dmfp.arrays import Floats
-from dmfp.logs.advice.estimates import Estimator
+from dmfp.arrays import Booleans, Floats
+from dmfp.logs.advice.estimates import Estimates, Estimator
 from dmfp.logs.advice.evaluation import Evaluator
 from dmfp.logs.advice.shares import Bets
-from dmfp.logs.advice.shrinkage import LeadModel, Leads
+from dmfp.logs.advice.shrinkage import LeadModel
 from dmfp.logs.belief import LogBelief, logged_policy
 from dmfp.models.transitions import reciprocal
 from dmfp.solvers.graph import Graph
@@ -17,10 +17,10 @@ from dmfp.solvers.objective import Objective
 from dmfp.theory.maxima import maximum
 
 DEFAULT_CAUTION = 2.0
-ITERATIONS = 4
-REFITS = 2
-OWN_OCCUPANCY = 0.5
-MAX_NULL = 0.2
+MAX_ITERATIONS = 10
+SETTLED = 0.01  # the search stops at an improvement of this share of the gain
+FREQUENCY_SHARE = 0.3  # of a state's weight, which comes from its rows and not from its occupancy
+ROWS_PER_LOG = 0.3  # to take more, a pair needs this many rows times ln(the usual action's rows)
 MIN_EXIT_SHARE = 0.5  # at β = 1, some way out keeps this much of its logged frequency
 NEGLIGIBLE_SHARE = 1e-6
 
@@ -39,70 +39,98 @@ class Advice:
 def advise(
     belief: LogBelief, objective: Objective, start: Floats, caution: float = DEFAULT_CAUTION
 ) -> Advice:
-    """The changes whose gain from `start` has the greatest mean less `caution` sds."""
-    mdp, live, temperature = belief.mean_mdp, belief.space.live, objective.temperature
+    """The changes whose gain from `start` [state] has the greatest mean less `caution` sds.
+
+    There are none unless that is positive, and the odds that actions matter at all exceed caution².
+    At β = 1 the logged policy must end, and the advice then ends too.
+    """
+    mdp, temperature = belief.mean_mdp, objective.temperature
     logged, visits = logged_policy(belief)
     graph = Graph(mdp) if objective.discount == 1 and objective.horizon is None else None
     if graph:
         graph.require_ending(logged, "the logged policy")
     evaluator = Evaluator.of(mdp, objective.discount, objective.horizon, logged, start)
-    estimator, model = Estimator(belief, logged, evaluator.discount), LeadModel(visits, live)
+    estimator, model = Estimator(belief, logged, evaluator.discount), LeadModel(visits)
     frequencies = visits.sum(axis=-1) / (visits.sum() or 1)
+    credible = _credible(visits)
+    takers = credible & ((visits > 0).sum(axis=-1, keepdims=True) > 1)
 
-    free = live & (live.sum(axis=-1, keepdims=True) > 1)
-    policy = mixed = logged
-    bonus, occupancy = temperature * entr(logged).sum(axis=-1), evaluator.logged_occupancy
-    for iteration in range(ITERATIONS + 1):
-        q, values = evaluator.values(mixed, bonus)
-        estimates = estimator.estimates(q, values, mixed)
-        if iteration < REFITS:
-            sizes = model.sizes(estimates)
-            if not iteration:
-                prob_null = sizes.prob_null
+    bonus = temperature * entr(logged).sum(axis=-1)
+    estimates = estimator.estimates(*evaluator.values(logged, bonus), logged)
+    sizes = model.sizes(estimates)
+    shown = 1 - sizes.prob_null >= caution**2 * sizes.prob_null
+
+    def bets_on(estimates: Estimates, occupancy: Floats) -> Bets:
         leads = model.leads(estimates, sizes)
-        weights = OWN_OCCUPANCY * occupancy + (1 - OWN_OCCUPANCY) * occupancy.sum() * frequencies
-        bets = Bets(leads, logged, free, weights, temperature, caution)
-        if iteration == ITERATIONS:
-            break
-        policy = bets.improved(policy if iteration else None)
-        if iteration == ITERATIONS - 1:
-            policy = bets.simplified(policy)
+        weights = occupancy + FREQUENCY_SHARE * (occupancy.sum() * frequencies - occupancy)
+        if not shown:  # only a temperature can then make a change worth its risk
+            leads = replace(leads, mean=np.zeros(logged.shape))
+        return Bets(leads, logged, takers, weights, temperature, caution)
+
+    policy, bets = logged, bets_on(estimates, evaluator.logged_occupancy)
+    for left in reversed(range(MAX_ITERATIONS if shown or temperature else 0)):
+        before, policy = bets.worth(policy), bets.improved(policy)
+        gain = bets.occupancy @ bets.advantage(policy)
+        last = not left or abs(bets.worth(policy) - before) <= SETTLED * abs(gain)
+        policy = bets.simplified(policy) if last else policy
         if graph:
-            trapped = graph.trapped(live & (policy >= MIN_EXIT_SHARE * logged))[:, None]
-            policy, free = np.where(trapped, logged, policy), free & ~trapped
-        mixed = _mixed(policy, logged, leads)
-        bonus = bets.advantage(policy) - ((mixed - logged) * estimates.deviation).sum(axis=-1)
-        bonus += temperature * entr(logged).sum(axis=-1)
-        occupancy = evaluator.occupancy(mixed)
+            exits = (logged > 0) & (policy >= MIN_EXIT_SHARE * logged)
+            trapped = graph.trapped(exits)[:, None]
+            policy, takers = np.where(trapped, logged, policy), takers & ~trapped
+        mixed = _mixed(policy, logged, bets.leads.trust)
+        lead = bets.advantage(policy) - ((mixed - logged) * estimates.deviation).sum(axis=-1)
+        estimates = estimator.estimates(*evaluator.values(mixed, bonus + lead), mixed)
+        bets = bets_on(estimates, evaluator.occupancy(mixed))
+        if last:
+            break
 
-    sure = weights @ bets.advantage(policy) > caution * bets.risk(policy)[0]
-    if not sure or (prob_null > MAX_NULL and not temperature):
-        policy = logged
-    return _advice(replace(bets, occupancy=evaluator.logged_occupancy), policy, prob_null)
-
-
-def _mixed(policy: Floats, logged: Floats, leads: Leads) -> Floats:
-    """The policy whose plug-in value moves with the next states' values as the shrunken one does."""
-    doubted = (1 - leads.trust) * logged
-    share = (policy * (1 - leads.trust)).sum(axis=-1) * reciprocal(doubted.sum(axis=-1))
-    return np.asarray(policy * leads.trust + share[:, None] * doubted)
-
-
-def _advice(bets: Bets, policy: Floats, prob_null: float) -> Advice:
-    logged, leads, live = bets.logged, bets.leads, bets.logged > 0
-    kept = np.where(live, policy * reciprocal(logged), 1).min(axis=-1, keepdims=True)
-    change = policy - kept * logged
-    change[change < NEGLIGIBLE_SHARE] = 0
+    policy = np.where(bets.advantage(policy)[:, None] > 0, policy, logged)
+    change = _change(policy if bets.worth(policy) > 0 else logged, logged)
     moved = change.sum(axis=-1, keepdims=True)
     policy = change + np.where(moved > 1 - NEGLIGIBLE_SHARE, 0, 1 - moved) * logged
+    # Weighed by the logged occupancy, the advantages sum exactly to the gain.
+    parts = evaluator.logged_occupancy[:, None] * change * reciprocal(moved)
+    leads, shift = bets.leads, policy - logged
+    loadings = leads.loadings(shift)
+    variance = leads.local_variance(shift) + ((loadings @ leads.covariance) * loadings).sum(axis=-1)
+    return Advice(
+        change,
+        policy,
+        parts * bets.advantage(policy)[:, None],
+        parts * np.sqrt(np.maximum(variance, 0))[:, None],
+        _prob_optimal(bets, credible, sizes.prob_null),
+    )
 
-    parts = change * reciprocal(moved)
-    own, shared = leads.variances(policy - logged)
-    gain = bets.occupancy * bets.advantage(policy)
-    gain_sd = bets.occupancy * np.sqrt(own + (shared**2).sum(axis=-1))
 
-    variance = leads.own_variance + (leads.shared_loading**2).sum(axis=-1)
-    chances = maximum(np.where(live, leads.mean, -np.inf), np.sqrt(variance)).chances
+def _credible(visits: Floats) -> Booleans:
+    """The pairs with enough rows to be advised.
+
+    One row says nothing of its own spread, and an action that is all but never taken may have been
+    kept for cases that the state does not show.
+    """
+    usual = visits.max(axis=-1, keepdims=True)
+    return np.asarray((visits > 0) & (visits >= ROWS_PER_LOG * np.log(np.maximum(usual, 1))))
+
+
+def _mixed(policy: Floats, logged: Floats, trust: Floats) -> Floats:
+    """The policy whose plug-in Q moves with the next states' values as the shrunken Q does."""
+    doubted = (1 - trust) * logged
+    share = (policy * (1 - trust)).sum(axis=-1) * reciprocal(doubted.sum(axis=-1))
+    return np.asarray(policy * trust + share[:, None] * doubted)
+
+
+def _change(policy: Floats, logged: Floats) -> Floats:
+    """The least shares that turn the logged policy into `policy`."""
+    kept = (policy * reciprocal(logged)).min(axis=-1, keepdims=True, where=logged > 0, initial=1)
+    change = policy - kept * logged
+    return np.where(change < NEGLIGIBLE_SHARE, 0, change)
+
+
+def _prob_optimal(bets: Bets, credible: Booleans, prob_null: float) -> Floats:
+    """Where no action matters, all tie. A pair that is too rare to advise can at best tie."""
+    mean, live = bets.leads.mean, bets.logged > 0
+    best = mean.max(axis=-1, keepdims=True, where=credible, initial=mean.min())
+    mean = np.where(live, np.minimum(mean, best), -np.inf)
+    chances = maximum(mean, np.sqrt(bets.leads.marginal_variance())).chances
     tied = live * reciprocal(live.sum(axis=-1, keepdims=True))
-    prob_optimal = (1 - prob_null) * chances + prob_null * tied
-    return Advice(change, policy, parts * gain[:, None], parts * gain_sd[:, None], prob_optimal)
+    return np.asarray((1 - prob_null) * chances + prob_null * tied)

@@ -1,6 +1,12 @@
-"""How much of each state's traffic to move, so as to maximise the gain's mean less its risk."""
+"""How much of each state's visits to move, so as to maximise the gain's mean less its risk.
+
+To first order a policy π gains Σ occupancy · [(π - logged) · Q + ε (H(π) - H(logged))]. Its mean
+less `caution` sds is greatest where its mean less price / 2 variances is, at price = caution / sd.
+That is a small quadratic programme in each state, tied to the others only by the shared error.
+"""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.special import entr
@@ -9,18 +15,16 @@ from dmfp.arrays import Booleans, Floats
 from dmfp.logs.advice.shrinkage import Leads
 from dmfp.models.transitions import reciprocal
 
-ROUNDS = 3
-WHOLE_COST = 0.03  # the share of the cautious gain that may be given up for whole changes
+ROUNDS = 2  # of improvement on the same leads
+WHOLE_COST = 0.02  # the share of the cautious gain that may be given up for simpler changes
 TIE = 1e-6  # leads closer than this share of the largest are tied
 
 
 @dataclass(frozen=True, eq=False)
 class Bets:
-    """To first order, a policy π gains Σ occupancy · [(π - logged) · Q + ε (H(π) - H(logged))]."""
-
     leads: Leads
     logged: Floats  # [state, action]
-    free: Booleans  # [state, action]: the pairs whose share may change
+    takers: Booleans  # [state, action]: the pairs that may take more; none, in a state that is kept
     occupancy: Floats  # [state]
     temperature: float
     caution: float
@@ -29,93 +33,100 @@ class Bets:
         """The expected gain of one visit to each state."""
         gain = np.einsum("sa,sa->s", policy - self.logged, self.leads.mean)
         if self.temperature:
-            gain += self.temperature * (entr(policy) - entr(self.logged)).sum(axis=-1)
+            gain += self.temperature * entr(policy).sum(axis=-1) - self._logged_bonus
         return np.asarray(gain)
 
-    def risk(self, policy: Floats) -> tuple[float, Floats]:
-        """The gain's sd, and its loadings on the shared factors."""
-        own, shared = self.leads.variances(self.occupancy[:, None] * (policy - self.logged))
-        loadings = shared.sum(axis=0)
-        return float(np.sqrt(own.sum() + loadings @ loadings)), loadings
+    @cached_property
+    def _logged_bonus(self) -> Floats:
+        return np.asarray(self.temperature * entr(self.logged).sum(axis=-1))
 
-    def improved(self, policy: Floats | None) -> Floats:
-        """A step from `policy` toward the best one; the first starts from the boldest."""
-        if policy is None:
+    def worth(self, policy: Floats) -> float:
+        """The gain's mean less `caution` sds."""
+        return float(self.occupancy @ self.advantage(policy) - self.caution * self._risk(policy)[0])
+
+    def improved(self, policy: Floats) -> Floats:
+        """Step from `policy` toward the best one."""
+        if np.array_equal(policy, self.logged):  # where the price of risk is not defined
             policy = self._best_response(self.leads.mean, 0.0)
         for _ in range(ROUNDS):
-            sd, loadings = self.risk(policy)
-            if not sd:
-                return self._best_response(self.leads.mean, 0.0)
-            price = self.caution / sd
-            target = self._best_response(self._wary_mean(price, loadings), price)
-            policy = policy + self._step(policy, target, price, loadings) * (target - policy)
+            price, pull = self._prices(policy)
+            target = self._best_response(self.leads.mean - pull, price)
+            policy = policy + self._step(policy, target, price, pull) * (target - policy)
         return policy
 
-    def _wary_mean(self, price: float, loadings: Floats) -> Floats:
-        return self.leads.mean - self.leads.shared_loading @ (price * loadings)
+    def simplified(self, policy: Floats) -> Floats:
+        """Round states to no change or to one action, the cheapest first, within a budget."""
+        price, pull = self._prices(policy)
+        logged, curvature = self.logged, self._curvature(price)
+        shift = policy - logged
+        present = self.advantage(policy) - (shift * (pull + curvature * shift / 2)).sum(axis=-1)
+        mean = self.leads.mean - pull
+        whole = mean - curvature * (0.5 - logged) - self._logged_bonus[:, None]
+        whole -= (logged * (mean + curvature * logged / 2)).sum(axis=-1, keepdims=True)
+        best = whole.max(axis=-1, keepdims=True, where=self.takers, initial=0)
+        winners = self.takers & (whole >= best * (1 - TIE))
+        shares = winners * reciprocal(winners.sum(axis=-1, keepdims=True))
+        rounded = np.where(best > 0, shares, logged)
 
-    def _step(self, policy: Floats, target: Floats, price: float, loadings: Floats) -> float:
-        """How far toward `target` the mean less price / 2 times the variance is greatest."""
-        weight = self.occupancy[:, None]
-        move, shift = weight * (target - policy), weight * (policy - self.logged)
-        shared = np.tensordot(move, self.leads.shared_loading)
-        own = move * self.leads.own_variance
+        loss = self.occupancy * np.maximum(present - best[:, 0], 0)
+        ordered, budget = np.sort(loss), WHOLE_COST * max(self.worth(policy), 0)
+        too_dear = ordered[np.cumsum(ordered) > budget].min(initial=np.inf)
+        return np.where((loss < too_dear * (1 - TIE))[:, None], rounded, policy)
+
+    def _risk(self, policy: Floats) -> tuple[float, Floats]:
+        """The gain's sd, and its loadings on the slope and the effects."""
+        leads, shift = self.leads, self.occupancy[:, None] * (policy - self.logged)
+        loadings = leads.loadings(shift).sum(axis=0)
+        variance = leads.local_variance(shift).sum() + loadings @ leads.covariance @ loadings
+        return float(np.sqrt(max(variance, 0))), loadings
+
+    def _prices(self, policy: Floats) -> tuple[float, Floats]:
+        """The price of variance, and what the shared error takes off each pair's lead."""
+        sd, loadings = self._risk(policy)
+        price = self.caution / sd if sd else 0.0
+        return price, self.leads.shared_covariance(price * loadings)
+
+    def _curvature(self, price: float) -> Floats:
+        return price * self.occupancy[:, None] * self.leads.own_variance
+
+    def _step(self, policy: Floats, target: Floats, price: float, pull: Floats) -> float:
+        """How far toward `target` the mean less price / 2 variances is greatest."""
+        move, curvature = self.occupancy[:, None] * (target - policy), self._curvature(price)
+        loadings = self.leads.loadings(move).sum(axis=0)
         rise = self.occupancy @ (self.advantage(target) - self.advantage(policy))
-        rise -= price * (np.vdot(own, shift) + shared @ loadings)
-        bend = price * (np.vdot(own, move) + shared @ shared)
+        rise -= np.vdot(move, pull + curvature * (policy - self.logged))
+        bend = np.vdot(move, curvature * (target - policy))
+        bend += price * loadings @ self.leads.covariance @ loadings
         return 1.0 if rise >= bend else float(max(rise, 0) / (bend or 1))
 
     def _best_response(self, mean: Floats, price: float) -> Floats:
         """In each state, maximise Δ · mean - Σ curvature Δ² / 2 over the shifts Δ of the policy."""
-        free, logged = self.free, self.logged
-        curvature = price * self.occupancy[:, None] * self.leads.own_variance
+        logged, active, curvature = self.logged, self.takers, self._curvature(price)
         if self.temperature:
-            mean, bend = _entropy_secant(mean, logged, free, self.temperature)
+            mean, bend = _entropy_secant(mean, logged, active, self.temperature)
             curvature = curvature + bend
-        ease = free / (curvature + TIE * (np.abs(mean).max() or 1.0))
-        active = free
-        while True:  # Michelot's projection: actions that fall below 0 never come back
-            spare = np.einsum("sa,sa->s", active, mean * ease) - (logged * (free & ~active)).sum(-1)
+        ease = 1 / (curvature + TIE * (np.abs(mean).max() or 1.0))
+        while True:  # Michelot's projection: an action that falls below 0 never comes back
+            spare = np.einsum("sa,sa->s", active, logged + mean * ease) - 1
             level = spare * reciprocal(np.einsum("sa,sa->s", active, ease))
-            policy = np.where(free & ~active, 0, logged + (mean - level[:, None]) * ease)
-            if policy.min() >= 0:
-                return policy * reciprocal(policy.sum(axis=-1, keepdims=True))
-            active = active & (policy > 0)
-
-    def simplified(self, policy: Floats) -> Floats:
-        """Round each state to no change or to one action, the cheapest first, within a budget."""
-        sd, loadings = self.risk(policy)
-        price = self.caution / sd if sd else 0.0
-        loading = self.leads.shared_loading @ (price * loadings)
-
-        def worth(choice: Floats) -> Floats:
-            shift = choice - self.logged
-            own = np.einsum("sa,sa,sa->s", shift, shift, self.leads.own_variance)
-            mean = self.advantage(choice) - np.einsum("sa,sa->s", shift, loading)
-            return np.asarray(self.occupancy * (mean - price / 2 * self.occupancy * own))
-
-        shift = policy - self.logged
-        leading = shift >= shift.max(axis=-1, keepdims=True) * (1 - TIE)
-        whole = leading & self.free
-        whole = np.where(whole.any(axis=-1, keepdims=True), whole, self.logged)
-        whole = whole * reciprocal(whole.sum(axis=-1, keepdims=True))
-        kept, taken = worth(policy), worth(whole)
-        rounded = np.where(taken[:, None] > 0, whole, self.logged)
-        loss = np.maximum(kept - np.maximum(taken, 0), 0)
-        budget = WHOLE_COST * (self.occupancy @ self.advantage(policy) - self.caution * sd)
-        ordered = np.sort(loss)
-        too_dear = ordered[np.cumsum(ordered) > max(budget, 0)].min(initial=np.inf)
-        return np.where((loss < too_dear * (1 - TIE))[:, None], rounded, policy)
+            policy = active * (logged + (mean - level[:, None]) * ease)
+            if not (policy < 0).any():
+                totals = policy.sum(axis=-1, keepdims=True)
+                return np.where(totals > 0, policy * reciprocal(totals), logged)
+            active = policy > 0
 
 
 def _entropy_secant(
-    mean: Floats, logged: Floats, free: Booleans, temperature: float
+    mean: Floats, logged: Floats, takers: Booleans, temperature: float
 ) -> tuple[Floats, Floats]:
-    """Replace the entropy by the parabola with its slope at the logged and Boltzmann policies."""
-    mean = (mean - np.where(free, mean, -np.inf).max(axis=-1, keepdims=True, initial=-1e300)) * free
-    total = (np.exp(mean / temperature) * free).sum(axis=-1, keepdims=True)
-    logged = np.where(free, logged, 1.0)
-    log_ratio = (mean / temperature - np.log(np.maximum(total, 1) * logged)) * free
+    """The slope and curvature of a parabola that stands for the lead plus the entropy.
+
+    It has their slope at the logged policy, and like them peaks at the Boltzmann policy.
+    """
+    top = mean.max(axis=-1, keepdims=True, where=takers, initial=mean.min())
+    logits, logged = (mean - top) * takers / temperature, np.where(takers, logged, 1.0)
+    total = np.maximum((np.exp(logits) * takers).sum(axis=-1, keepdims=True), 1)
+    log_ratio = (logits - np.log(total * logged)) * takers
     gap = logged * np.expm1(log_ratio)
     bend = np.where(gap != 0, log_ratio * reciprocal(gap), 1 / logged)
     return temperature * log_ratio, temperature * bend

@@ -3,9 +3,9 @@
     Q̂(s, a) = level(s) + scale(s) [slope · log frequency(a | s) + effect(a) + u(s, a)] + error
 
 The slope says how skilled the habit is, an effect how good an action is everywhere, and
-u ~ N(0, τ²) is the rest. Levels have flat priors. The slope and effects are integrated out exactly,
-and the sizes of u and of the effects are weighed on a grid, against the hypothesis that no action
-matters anywhere.
+u ~ N(0, τ²) is the rest. Levels have flat priors. The slope and effects are integrated out exactly.
+The sizes of u and of the effects are weighed on a grid, and against the null hypothesis that no
+action matters anywhere. The priors were tuned on the development worlds of the advice study.
 """
 
 from dataclasses import dataclass
@@ -13,74 +13,87 @@ from functools import cached_property
 
 import numpy as np
 
-from dmfp.arrays import Booleans, Floats
+from dmfp.arrays import Floats, Integers
 from dmfp.logs.advice.estimates import Estimates
-from dmfp.models.transitions import reciprocal
+from dmfp.logs.advice.regression import Regression
 
 SLOPE_MEAN, SLOPE_SD = 0.15, 0.2
-TAUS = np.geomspace(0.1, 3.2, 6)
-LOG_TAU_MEAN, LOG_TAU_SD = -1.0, 1.0
-EFFECT_SDS = np.array([0.02, 0.15, 0.6])
-NULL_ODDS = 0.3  # prior odds that no action matters
-ADDED_COUNT = 0.5
+TAUS = np.geomspace(0.02, 3.2, 10)
+LOG_TAU_CENTRE, LOG_TAU_SCALE, LOG_TAU_DOF = -0.8, 0.6, 4  # Student's t
+DISPERSION_DOF = 200  # of a factor on all variances at once, whose sd is then 10%
+EFFECT_SDS = np.array([0.02, 0.1, 0.4])
+NULL_ODDS = 0.25  # before the log is seen
+ADDED_COUNT = 0.5  # to each frequency
 MAX_EFFECTS = 64  # only the commonest actions get one
 
 
 @dataclass(frozen=True)
 class Sizes:
+    """How large real leads are in one log, in units of each state's scale."""
+
     tau: float
     effect_sd: float
-    prob_null: float  # the posterior chance that no action matters
+    prob_null: float  # that no action matters anywhere
 
 
 @dataclass(frozen=True, eq=False)
 class Leads:
-    """The posterior of Q in each state, up to a constant. Arrays are [state, action]."""
+    """The normal posterior of Q [state, action], up to a constant in each state.
+
+    Its error has a part for each pair, one for each state's level, and one that all states share.
+    """
 
     mean: Floats
-    own_variance: Floats  # independent between pairs
-    level_loading: Floats  # on one standard normal for each state
-    shared_loading: Floats  # [state, action, factor]: on standard normals that all states share
     trust: Floats  # the weight of a pair's own estimate in its mean
+    own_variance: Floats
+    borrowed: Floats  # the rest of the weight, times the state's scale
+    regression: Regression
+    covariance: Floats  # [feature, feature]: of the slope and the effects
 
-    def variances(self, shift: Floats) -> tuple[Floats, Floats]:
-        """For Σ shift · Q: each state's independent variance, and its loadings [state, factor]."""
+    def local_variance(self, shift: Floats) -> Floats:
+        """The variance of each state's Σ shift · Q, without the shared part."""
         own = np.einsum("sa,sa,sa->s", shift, shift, self.own_variance)
-        level = np.einsum("sa,sa->s", shift, self.level_loading)
-        return own + level**2, (shift[:, None, :] @ self.shared_loading)[:, 0]
+        level = np.einsum("sa,sa->s", shift, self.borrowed)
+        return np.asarray(own + level**2 * self.regression.level_variance[:, 0])
+
+    def loadings(self, shift: Floats) -> Floats:
+        """How each state's Σ shift · Q moves with the slope and the effects: [state, feature]."""
+        return self.regression.projected(shift * self.borrowed)
+
+    def shared_covariance(self, loadings: Floats) -> Floats:
+        """The covariance of each Q with a sum that has these `loadings` [feature]."""
+        return self.borrowed * self.regression.predicted(self.covariance @ loadings)
+
+    def marginal_variance(self) -> Floats:
+        """Of each Q, without the level's part, which moves a state's actions together."""
+        sizes, axes = np.linalg.eigh(self.covariance)
+        shared = sum(self.regression.predicted(axis) ** 2 for axis in (axes * abs(sizes) ** 0.5).T)
+        return np.asarray(self.own_variance + self.borrowed**2 * shared)
 
 
 @dataclass(frozen=True, eq=False)
 class LeadModel:
     visits: Floats  # [state, action]
-    live: Booleans
-
-    @cached_property
-    def features(self) -> Floats:
-        """[state, action, feature]: the log frequency, then an indicator for each common action."""
-        totals = self.visits.sum(axis=0)
-        common = totals > np.append(np.zeros(MAX_EFFECTS + 1), np.sort(totals))[-MAX_EFFECTS - 1]
-        features = np.zeros((*self.visits.shape, 1 + common.sum()))
-        features[..., 0] = np.log(self.visits + ADDED_COUNT)
-        features[:, common, 1:] = np.eye(common.sum())
-        return features
 
     def sizes(self, estimates: Estimates) -> Sizes:
         """Average τ and the effects' sd over their posterior, on a log scale."""
-        observed, variance = self._standardised(estimates)
-        fits = [self._regression(observed, variance + tau**2) for tau in TAUS]
-        gram, log_weight = (np.array(part) for part in zip(*fits, strict=True))
-        precision, score = self._normal_equations(gram[:, None], EFFECT_SDS[:, None])
-        explained = (score * np.linalg.solve(precision, score[..., None])[..., 0]).sum(axis=-1)
-        deviance = (gram[:, -1, -1] - log_weight)[:, None] - explained
-        deviance += np.linalg.slogdet(precision)[1]
-
-        gram, log_weight = self._regression(estimates.deviation / estimates.scale, variance)
-        prior = np.exp(-0.5 * ((np.log(TAUS) - LOG_TAU_MEAN) / LOG_TAU_SD) ** 2)[:, None]
-        weights = prior / prior.sum() / len(EFFECT_SDS) * np.exp((deviance.min() - deviance) / 2)
-        log_odds = (
-            np.log(NULL_ODDS / weights.sum()) + (deviance.min() - gram[-1, -1] + log_weight) / 2
+        observed = self._observed(estimates)
+        regressions = (self._regression(estimates, tau) for tau in TAUS)
+        fits = [(each.gram(), *each.fit(observed)) for each in regressions]
+        gram, score, squares, log_det = (np.array(a)[:, None] for a in zip(*fits, strict=True))
+        covariance, log_narrowing = self._posterior(gram, EFFECT_SDS[:, None])
+        squares = squares - np.einsum("tef,tefg,teg->te", score, covariance, score)
+        deviance = self._misfit(squares) + log_det + log_narrowing  # [τ, effect sd]
+        _, total, constant = self._regression(estimates, 0).fit(
+            estimates.deviation / estimates.scale
         )
+        null = self._misfit(total) + constant
+
+        t = (np.log(TAUS) - LOG_TAU_CENTRE) / LOG_TAU_SCALE
+        prior = (1 + t**2 / LOG_TAU_DOF) ** (-(LOG_TAU_DOF + 1) / 2)
+        prior = prior[:, None] / prior.sum() / len(EFFECT_SDS)
+        weights = prior * np.exp((deviance.min() - deviance) / 2)
+        log_odds = np.log(NULL_ODDS / weights.sum()) + (deviance.min() - null) / 2
         weights /= weights.sum()
         return Sizes(
             float(np.exp(weights.sum(axis=1) @ np.log(TAUS))),
@@ -90,55 +103,45 @@ class LeadModel:
 
     def leads(self, estimates: Estimates, sizes: Sizes) -> Leads:
         """The posterior, given that actions matter."""
-        observed, variance = self._standardised(estimates)
-        weight = self.live / (variance + sizes.tau**2)
-        centred = self._centred(observed, weight)
-        precision, score = self._normal_equations(_gram(centred, weight), sizes.effect_sd)
-        root = (
-            self._prior_sds(sizes.effect_sd)[:, None]
-            * np.linalg.inv(np.linalg.cholesky(precision)).T
-        )
-        coefficients = root @ (score @ (root / self._prior_sds(sizes.effect_sd)[:, None]))
+        regression = self._regression(estimates, sizes.tau)
+        covariance, _ = self._posterior(regression.gram(), sizes.effect_sd)
+        residual = regression.centred(self._observed(estimates))
+        score = regression.projected(regression.weight * residual).sum(axis=0)
+        residual -= regression.predicted(covariance @ score)
+        trust = sizes.tau**2 * regression.weight
+        borrowed = estimates.scale * ((self.visits > 0) - trust)
+        mean = estimates.deviation - borrowed * residual
+        return Leads(mean, trust, trust * estimates.variance, borrowed, regression, covariance)
 
-        trust, scale = sizes.tau**2 * weight, estimates.scale
-        doubt = scale * (self.live - trust)
-        residual = centred[..., -1] - centred[..., :-1] @ coefficients
-        return Leads(
-            mean=estimates.deviation - doubt * residual,
-            own_variance=trust * estimates.variance,
-            level_loading=doubt * np.sqrt(reciprocal(weight.sum(axis=-1, keepdims=True))),
-            shared_loading=doubt[..., None] * (centred[..., :-1] @ root),
-            trust=trust,
-        )
+    def _misfit(self, squares: Floats | float) -> Floats:
+        """A weighted sum of squares as -2 log likelihood, where the variances may all be off.
 
-    def _standardised(self, estimates: Estimates) -> tuple[Floats, Floats]:
-        """Estimates less the slope's prior mean, and their variances, in units of the scale."""
-        observed = estimates.deviation / estimates.scale - SLOPE_MEAN * self.features[..., 0]
-        return observed, estimates.variance / estimates.scale**2
+        Over thousands of thin pairs, an error of 5% in them would outweigh any real lead.
+        """
+        differences = np.count_nonzero(self.visits) - np.count_nonzero(self.visits.any(axis=-1))
+        return np.asarray((DISPERSION_DOF + differences) * np.log1p(squares / DISPERSION_DOF))
 
-    def _centred(self, observed: Floats, weight: Floats) -> Floats:
-        """The features and then `observed`, each less its weighted mean in the state."""
-        columns = np.concatenate([self.features, observed[..., None]], axis=-1)
-        columns -= (weight * reciprocal(weight.sum(axis=-1, keepdims=True)))[:, None, :] @ columns
-        return columns
+    @cached_property
+    def _log_frequency(self) -> Floats:
+        return np.log(self.visits + ADDED_COUNT)
 
-    def _regression(self, observed: Floats, variance: Floats) -> tuple[Floats, float]:
-        """The weighted Gram matrix, and the log determinant of the contrasts' precision."""
-        weight = self.live / variance
-        totals = weight.sum(axis=-1)
-        log_weight = np.log(weight[self.live]).sum() - np.log(totals[totals > 0]).sum()
-        return _gram(self._centred(observed, weight), weight), float(log_weight)
+    @cached_property
+    def _common(self) -> Integers:
+        totals = self.visits.sum(axis=0)
+        cut = np.sort(totals)[-MAX_EFFECTS - 1] if len(totals) > MAX_EFFECTS else 0
+        return np.flatnonzero(totals > cut)
 
-    def _prior_sds(self, effect_sd: Floats | float) -> Floats:
-        return np.where(np.arange(self.features.shape[-1]) == 0, SLOPE_SD, effect_sd)
+    def _observed(self, estimates: Estimates) -> Floats:
+        """The estimates in units of the scale, less what the slope's prior mean explains."""
+        return estimates.deviation / estimates.scale - SLOPE_MEAN * self._log_frequency
 
-    def _normal_equations(self, gram: Floats, effect_sd: Floats | float) -> tuple[Floats, Floats]:
-        """For the coefficients in units of their prior sds."""
-        sds = self._prior_sds(effect_sd)
-        precision = gram[..., :-1, :-1] * sds[..., None] * sds[..., None, :]
-        return precision + np.eye(sds.shape[-1]), gram[..., -1, :-1] * sds
+    def _regression(self, estimates: Estimates, tau: float) -> Regression:
+        weight = (self.visits > 0) / (estimates.variance / estimates.scale**2 + tau**2)
+        return Regression(self._log_frequency, self._common, weight)
 
-
-def _gram(columns: Floats, weight: Floats) -> Floats:
-    flat = columns.reshape(weight.size, -1)
-    return np.asarray(flat.T @ (flat * weight.reshape(-1, 1)))
+    def _posterior(self, gram: Floats, effect_sd: Floats | float) -> tuple[Floats, Floats]:
+        """The coefficients' covariance, and the log of the prior's determinant over its own."""
+        sds = np.where(np.arange(gram.shape[-1]) == 0, SLOPE_SD, effect_sd)
+        outer = sds[..., None] * sds[..., None, :]
+        precision = gram * outer + np.eye(gram.shape[-1])
+        return np.linalg.inv(precision) * outer, np.linalg.slogdet(precision)[1]
