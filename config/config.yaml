@@ -165,6 +165,13 @@ studies:
     episodes: [50] # in each log
     panel_logs: 25
 
+  # What the advice truly gains, beside its published rivals, at three sizes of log in each world.
+  advice:
+    worlds: [random_mdp, wet_chicken, expert, mistaken, uninformed, wrong, gambles, grid, replacement,
+      indifferent, river_swim, many_actions, inventory, customers, funnel]
+    logs: 20 # of each size
+    other_cautions: [] # scored beside the default one
+
   # The Boltzmann policy of a bandit, RiverSwim and a grid, from cold to hot.
   temperature:
     discount: 0.95
@@ -297,6 +304,7 @@ jobs:
     shards: 1
     mem_mb: 2000 # for each job
     runtime: 30 # minutes for each job
+  advice: { shards: 2 }
   exploration: { shards: 2 }
   deep_sea: { shards: 2 }
   calibration:

@@ -53,8 +53,10 @@ studies:
     scored_logs: 200
     episodes: [50, 500]
     panel_logs: 400
+  advice: {logs: 200, other_cautions: [0.5, 1, 3]}
 
 jobs:
+  advice: { shards: 5 }
   default: {shards: 4, mem_mb: 4000, runtime: 120}
   sparsity: { shards: 4 }
   data: { shards: 3 }

@@ -40,6 +40,7 @@ studies:
     panels: [habits]
     panel_logs: 2
     draws: 20
+  advice: {worlds: [uninformed, indifferent, river_swim], logs: 2}
 
 sweeps:
   tiny: {discount: 0.8, vary: {states: [4, 8], alpha: [0.2, 1]}, draws: 40}
@@ -48,6 +49,7 @@ datasets:
   example: {draws: 100}
 
 jobs:
+  advice: { shards: 1 }
   deep_sea: { shards: 2 }
   exploration: { shards: 1 }
   calibration:

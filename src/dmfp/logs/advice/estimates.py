@@ -18,7 +18,7 @@ PAIR_PRIOR_ROWS = 60.0
 # A pair far from its state's mean may be lucky and wide: so many imagined rows land on that mean.
 DOUBT_ROWS = 2.0
 DOWNSTREAM_STEPS = 8  # over which the errors of later states are passed back
-ROUNDING = 1e-7  # differences below this share of the values are not real
+ROUNDING = 1e-8  # differences below this share of the values are not real
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +47,7 @@ class Estimator:
         of_rewards = belief.evidence.reward_scatter * reciprocal(belief.evidence.visits)
         scatter = rows * (belief.return_moment(values, self.discount) + of_rewards)
         floor = (ROUNDING * (np.abs(q * live).max() or 1.0)) ** 2
+        deviation[deviation**2 < floor] = 0
 
         spread = (scatter + rows * deviation**2).sum(axis=-1, keepdims=True)
         by_state, pooled = _shrunk(spread, np.maximum(rows.sum(axis=-1, keepdims=True) - 1, 0))

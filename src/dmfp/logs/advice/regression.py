@@ -56,7 +56,7 @@ class Regression:
         return gram
 
     def fit(self, observed: Floats) -> tuple[Floats, float, float]:
-        """Xᵀ W y; yᵀ W y; and the log determinant of the covariance of differences within states."""
+        """Xᵀ W y; yᵀ W y; and log det of the covariance of the differences within states."""
         centred, weight, variance = self.centred(observed), self.weight, self.level_variance
         log_precision = np.log(weight[weight > 0]).sum() + np.log(variance[variance > 0]).sum()
         score = self.projected(weight * centred).sum(axis=0)

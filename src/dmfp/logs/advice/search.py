@@ -58,7 +58,7 @@ def advise(
     bonus = temperature * entr(logged).sum(axis=-1)
     estimates = estimator.estimates(*evaluator.values(logged, bonus), logged)
     sizes = model.sizes(estimates)
-    shown = 1 - sizes.prob_null >= caution**2 * sizes.prob_null
+    shown = 1 - sizes.prob_null > caution**2 * sizes.prob_null
 
     def bets_on(estimates: Estimates, occupancy: Floats) -> Bets:
         leads = model.leads(estimates, sizes)

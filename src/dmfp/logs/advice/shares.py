@@ -16,7 +16,8 @@ from dmfp.logs.advice.shrinkage import Leads
 from dmfp.models.transitions import reciprocal
 
 ROUNDS = 2  # of improvement on the same leads
-WHOLE_COST = 0.02  # the share of the cautious gain that may be given up for simpler changes
+# Simpler changes may cost this share of the cautious gain, but no more than so many of its sds.
+WHOLE_COST, WHOLE_COST_SDS = 0.02, 0.5
 TIE = 1e-6  # leads closer than this share of the largest are tied
 
 
@@ -69,7 +70,10 @@ class Bets:
         rounded = np.where(best > 0, shares, logged)
 
         loss = self.occupancy * np.maximum(present - best[:, 0], 0)
-        ordered, budget = np.sort(loss), WHOLE_COST * max(self.worth(policy), 0)
+        budget = min(
+            WHOLE_COST * max(self.worth(policy), 0), WHOLE_COST_SDS * self._risk(policy)[0]
+        )
+        ordered = np.sort(loss)
         too_dear = ordered[np.cumsum(ordered) > budget].min(initial=np.inf)
         return np.where((loss < too_dear * (1 - TIE))[:, None], rounded, policy)
 

@@ -77,6 +77,8 @@ class LeadModel:
 
     def sizes(self, estimates: Estimates) -> Sizes:
         """Average τ and the effects' sd over their posterior, on a log scale."""
+        if not estimates.deviation.any():
+            return Sizes(TAUS[0], EFFECT_SDS[0], 1.0)
         observed = self._observed(estimates)
         regressions = (self._regression(estimates, tau) for tau in TAUS)
         fits = [(each.gram(), *each.fit(observed)) for each in regressions]

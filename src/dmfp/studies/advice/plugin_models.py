@@ -73,7 +73,7 @@ class PluginModels:
         return np.reshape((matrix @ values.reshape(len(values), -1).T).T, (-1, *self.habit.shape))
 
     def q(self, policy: Floats, rewards: Floats) -> Floats:
-        settings, logs, states, actions = policy.shape
+        settings, logs, states, _ = policy.shape
         seen, totals = self.visits > 0, self.visits.sum(axis=-1, keepdims=True)
         if not self.unseen_worth_zero:
             lost = (policy * ~seen).sum(axis=-1, keepdims=True)
