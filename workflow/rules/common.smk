@@ -71,7 +71,9 @@ def figures(names):
 def figure_job(name):
     if name in OWN_CODE:
         return lambda wildcards: job("render", "workflow.own_figure", uses=[OWN_CODE[name]])
-    drawing = f"studies.paper.{name}" if name in PAPER_FIGURES else f"studies.{folder_of(name)}.figure"
+    drawing = (
+        f"studies.paper.{name}" if name in PAPER_FIGURES else f"studies.{folder_of(name)}.figure"
+    )
     return lambda wildcards: job("render", drawing)
 
 

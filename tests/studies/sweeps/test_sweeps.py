@@ -108,7 +108,7 @@ def test_an_own_method_is_drawn_without_a_numeric_axis(vary):
 @pytest.mark.parametrize(
     ("block", "message"),
     [
-        ({"vary": {"state": [3]}}, "nothing has a state to vary; the keys are .*states"),
+        ({"vary": {"state": [3]}}, "the key state to vary; they have .*states"),
         ({"vary": {"states": [0]}}, "states = 0: .*greater"),
         ({"vary": {"discount": [2]}}, "discount = 2"),
         ({"vary": {"states": [3, 3]}}, "repeat"),

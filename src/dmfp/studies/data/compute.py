@@ -9,10 +9,10 @@ from dmfp.studies.sweeps import compute as sweep
 
 
 def tasks(settings: Settings) -> list[Task]:
-    return sweep.tasks(*settings.sweeps(), "draws")
+    return sweep.tasks(settings.sweeps()[0], "draws")
 
 
 def combine(settings: Settings, results: list[xr.Dataset]) -> xr.Dataset:
-    data = sweep.gathered(*settings.sweeps(), results).drop_vars("failure")
+    data = sweep.gathered(settings.sweeps()[0], results).drop_vars("failure")
     data = data.transpose(..., "estimator").rename(belief="environment")
     return named(data, {"environment": "true MDP"})

@@ -22,11 +22,11 @@ LONG_NAMES = {
 
 
 def tasks(settings: Settings) -> list[Task]:
-    return sweep.tasks(*settings.sweeps())
+    return sweep.tasks(settings.sweeps()[0])
 
 
 def combine(settings: Settings, results: list[xr.Dataset]) -> xr.Dataset:
-    data = sweep.gathered(*settings.sweeps(), results).drop_vars(UNUSED)
+    data = sweep.gathered(settings.sweeps()[0], results).drop_vars(UNUSED)
     data = data.rename(policy="objective").transpose(..., "estimator", "draws")
     most = data.isel(draws=-1, drop=True)
     best = most.sd_error.sel(estimator=RIVALS).fillna(np.inf).idxmin("estimator")

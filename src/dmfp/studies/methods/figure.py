@@ -49,7 +49,9 @@ def draw(data: xr.Dataset) -> Figure:
 
 def _off_scale(panel: Axes, time: float, error: float, estimator: str) -> None:
     """Put an error that would squeeze all the others at the top of the axis, with its value."""
-    panel.plot(time, OFF_SCALE, **(STYLES[estimator] | {"linestyle": "none"}))
+    style = STYLES[estimator].copy()
+    style["linestyle"] = "none"
+    panel.plot(time, OFF_SCALE, **style)
     panel.annotate(
         f"↑ {error:.0f}", (time, OFF_SCALE), (5, 0), textcoords="offset points", va="center", size=7
     )

@@ -5,7 +5,7 @@ from dmfp.studies.shared.belief_settings import Beliefs
 from dmfp.studies.sweeps import settings as sweep
 
 FORMULAS = ["dmfp", "closure", "ube", "pombu"]
-SAMPLERS = [
+SAMPLERS: list[dict[str, object]] = [
     {"method": "exact_ube"},
     {"method": "exact_ube", "name": "floored_ube", "u_min": 0.0},
     {"method": "sampling"},

@@ -1,5 +1,7 @@
 """The iterates that theory predicts for the belief."""
 
+from typing import Any
+
 import xarray as xr
 
 from dmfp.api.iterates import iterates
@@ -21,7 +23,11 @@ def run(settings: Settings, stored: xr.Dataset) -> xr.Dataset:
     methods |= {each.label: each for each in settings.methods if each.label not in methods}
 
     def predicted(discount: float) -> xr.Dataset:
-        asked = {"discount": discount, "iterations": settings.iterations, "seed": seed}
+        asked: dict[str, Any] = {
+            "discount": discount,
+            "iterations": settings.iterations,
+            "seed": seed,
+        }
         paths = [iterates(belief, **asked, **each.arguments()) for each in methods.values()]
         return along("estimator", list(methods), paths)
 

@@ -97,7 +97,8 @@ def _measured(
 ) -> xr.Dataset:
     """The errors, averaged over the repeats of a method that draws, and the least time."""
     arguments = method.arguments(**varied)
-    runs, times, failure = [], [], ""
+    runs: list[xr.Dataset] = []
+    times, failure = [], ""
     for repeat in range(settings.repeats):
         seed = seed_for(reference.seed, method.label, arguments.get("draws", 0), repeat)
         start = process_time()

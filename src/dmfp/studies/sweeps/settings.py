@@ -55,7 +55,7 @@ class Cell(Question):
 class Settings(Question, DescribesBeliefs):
     """Users add sweeps of their own, so the defaults stand here and not in the config."""
 
-    belief: OneBelief
+    belief: OneBelief = Field(default_factory=IsotropicSpec)
     beliefs: Nullable[Beliefs] = None
     methods: Annotated[Methods, Field(min_length=1)] = Field(
         default=["plugin", "dmfp", "closure"], validate_default=True
@@ -75,7 +75,10 @@ class Settings(Question, DescribesBeliefs):
         for key in self.option_axes:
             if not self.takers(key):
                 known = sorted(self._cell_keys.union(*(m.named_options() for m in self.methods)))
-                raise ValueError(f"nothing has a {key} to vary; the keys are {', '.join(known)}")
+                raise ValueError(
+                    f"no belief or method here has the key {key} to vary; they have "
+                    f"{', '.join(known)}. Several kinds of belief are listed under beliefs"
+                )
             for method, value in product(self.takers(key), self.vary[key]):
                 method.require_option(key, value)
         list(self.cells())
