@@ -442,7 +442,9 @@ def test_a_workbook_is_read_from_the_sheet_that_has_the_table(saved, tmp_path):
     frame, path = pd.read_csv(saved(CLEAN)), tmp_path / "log.xlsx"
     with pd.ExcelWriter(path) as book:
         pd.DataFrame([["About this export"]]).to_excel(book, sheet_name="notes", header=False)
-        frame.to_excel(book, sheet_name="log", startrow=2, startcol=1, index=False)
+        for top, part in ((2, frame[:1]), (6, frame[1:])):
+            dated = part.assign(seen=pd.Timestamp("2024-01-31"))
+            dated.to_excel(book, sheet_name="log", startrow=top, startcol=1, index=False)
     assert rows_of(path) == ROWS
     with pd.ExcelWriter(path, mode="a") as book:
         frame.to_excel(book, sheet_name="more")

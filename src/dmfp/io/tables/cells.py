@@ -74,7 +74,7 @@ def numbers(column: Column, *, gaps: bool = False, thousands: bool = True) -> Fl
 def rewards(column: Column, *, gaps: bool = False) -> Floats:
     values = numbers(column, gaps=gaps)
     column.refuse(
-        np.abs(values) > MAX_REWARD,
+        (values > MAX_REWARD) | (values < -MAX_REWARD),
         f"the limit is ±{MAX_REWARD:g}, so use a larger unit, or a smaller penalty",
     )
     return values

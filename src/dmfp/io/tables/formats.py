@@ -97,9 +97,12 @@ def _table_of_workbook(
             "is meant as a file of its own, or join them"
         )
     _, line, header = best[rivals[0]]
-    rows = sheets[rivals[0]].iloc[line + 1 :]
-    rows = rows[~(rows == header).all(axis=1)].set_axis(header, axis=1)
-    return rows.mask(rows == "").infer_objects().set_axis(rows.index + 1)
+    cells = sheets[rivals[0]].to_numpy(object)[line + 1 :]
+    empty = cells == ""
+    # Empty rows, and the header again where tables were joined, would hide each column's type.
+    kept = ~empty.all(axis=1) & (cells != np.array(header, object)).any(axis=1)
+    numbers = np.flatnonzero(kept) + line + 2
+    return pd.DataFrame(np.where(empty, None, cells)[kept], numbers, header).infer_objects()
 
 
 def with_named_index(frame: pd.DataFrame) -> pd.DataFrame:

@@ -4,6 +4,7 @@ A log that names each next state goes through `episodes`. One that does not is a
 `timeline` puts in order and `panel` pairs, or else a table of one-step decisions.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -197,8 +198,8 @@ def _log(
     reading: Reading,
 ) -> Log:
     """Keep the labels that the transitions use, and number the episodes from 0."""
-    states, position = _used(states, rows.state, rows.next_state)
-    actions, action_position = _used(actions, rows.action)
+    states, (state, next_state) = _used(states, rows.state, rows.next_state)
+    actions, (action,) = _used(actions, rows.action)
     episode = None if rows.episode is None else pd.factorize(rows.episode)[0].astype(np.int32)
     subject = None if rows.subject is None else pd.factorize(rows.subject)[0].astype(np.int32)
     if subject is not None and episode is not None and np.array_equal(subject, episode):
@@ -206,10 +207,10 @@ def _log(
     return Log(
         states,
         actions,
-        state=position[rows.state],
-        action=action_position[rows.action],
+        state=state,
+        action=action,
         reward=rows.reward,
-        next_state=position[rows.next_state],
+        next_state=next_state,
         done=rows.done,
         count=rows.count,
         episode=episode,
@@ -221,7 +222,10 @@ def _log(
     )
 
 
-def _used(labels: NDArray[Any], *codes: Integers) -> tuple[NDArray[Any], Integers]:
-    """The labels that occur, and each old code's new one. Its last entry keeps -1 as it is."""
+def _used(labels: NDArray[Any], *codes: Integers) -> tuple[NDArray[Any], Sequence[Integers]]:
+    """The labels that occur, and the codes as positions among those. -1 stays as it is."""
     used = np.logical_or.reduce([occurring(each, len(labels)) for each in codes])
-    return labels[used[:-1]], np.where(used, np.cumsum(used) - 1, -1).astype(np.int32)
+    if used[:-1].all():
+        return labels, codes
+    position = np.where(used, np.cumsum(used) - 1, -1).astype(np.int32)
+    return labels[used[:-1]], [position[each] for each in codes]
