@@ -4,14 +4,14 @@ import numpy as np
 import xarray as xr
 from scipy import sparse
 
-from dmfp.api.iterates import iterates
+from dmfp.api.of_logs import calibrated
 from dmfp.api.results import labelled, sampled_arrays
 from dmfp.arrays import Floats, as_action_major
 from dmfp.io.netcdf import settings_of
 from dmfp.logs.stored_belief import stored_belief
 from dmfp.models.belief import Belief
 from dmfp.models.transitions import DenseTransitions, SparseTransitions, Transitions, ending_pairs
-from dmfp.sampling.iterates import iterate_block_size, iterate_observer
+from dmfp.sampling.iterates import iterate_block_size, iterate_experiment, iterate_observer
 from dmfp.sampling.tally import Tally
 from dmfp.sampling.values import Valuation
 from dmfp.solvers.bellman import Bellman
@@ -30,9 +30,9 @@ def run(settings: Settings, stored: xr.Dataset, mdps: xr.Dataset) -> xr.Dataset:
 def _moments(belief: Belief, objective: Objective, mdps: xr.Dataset) -> xr.Dataset:
     if "transitions" not in mdps:
         drawing = {key: settings_of(mdps)[key] for key in ("draws", "seed")}
-        return iterates(
-            belief, discount=objective.discount, iterations=len(objective.steps), **drawing
-        )
+        # Not through dmfp.iterates, or a change to any theory would sample again.
+        drawn = iterate_experiment(calibrated(belief, objective), objective, 0.0, **drawing).run()
+        return labelled(belief.space, sampled_arrays(drawn), {}, objective.steps)
     valuation = Valuation(belief, objective)
     path, statistics = iterate_observer(valuation)
     size = iterate_block_size(statistics)
