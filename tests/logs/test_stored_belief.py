@@ -53,9 +53,11 @@ def test_a_panel_takes_one_new_row_for_each_subject(tmp_path):
     reading = {"columns": {"state": ["state", "age"]}, "bins": {"age": 2}, "rewards": 1}
     reading |= {"dead_ends": "unknown"}
     belief = reloaded(dmfp.Belief.from_log(rows[rows.year < 2018], **reading), tmp_path)
+    states, reading["bins"] = belief.space.states, belief.evidence.log.reading.settings["bins"]
     for _, year in rows[rows.year >= 2018].groupby("year"):
         belief = belief.update(year)
     assert_same(belief, dmfp.Belief.from_log(rows, **reading))
+    assert {*states} <= {*belief.space.states}
 
 
 def test_later_edits_of_a_frame_change_nothing(tmp_path):

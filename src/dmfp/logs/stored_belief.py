@@ -44,10 +44,10 @@ def joined_belief(belief: LogBelief, rows: Source, reading: dict[str, Any]) -> L
     for key in sorted(reading.keys() - {"columns", "decimal", "encoding"}):
         raise InputError(f"{key} does not apply: the new rows are read as the belief's log was")
     given = _given(belief)
-    table = given.table.followed_by(
-        log_table(rows, ReadingSettings.checked(given.settings | reading))
-    )
-    return _read(table, belief.reward_law, given.settings, given.dead_ends, _prior(belief))
+    # The edges that were found, so that the states keep their labels and policies still apply.
+    settings = given.settings | {"bins": belief.evidence.log.reading.settings["bins"]}
+    table = given.table.followed_by(log_table(rows, ReadingSettings.checked(settings | reading)))
+    return _read(table, belief.reward_law, settings, given.dead_ends, _prior(belief))
 
 
 def _read(
