@@ -214,7 +214,7 @@ studies:
   exploration:
     tasks: [noisy_deep_sea, river_swim, slippery_grid, garnet, noisy_garnet, lock]
     episodes: 300
-    seeds: 24 # independent runs of each agent on each task
+    seeds: 40 # independent runs of each agent on each task
     discount: 0.95 # that the agents plan with
     # By name; null leaves one out. `tuned` gives the settings that benchmarks/tune_agents.py chose
     # on other tasks, and any written beside it replace them.
@@ -239,8 +239,8 @@ studies:
       psrl: { rule: psrl }
       rmax: { rule: rmax, visits: 1, reward_max: 1.0 }
       ucbvi: { rule: ucbvi, bonus: 1.0, correction: 1.0, reward_max: 1.0 }
-      pombu: { rule: pombu, bonus: 1.0, max_seeds: 3 } # the slowest two, whose seeds hardly differ
-      exact_ube: { rule: exact_ube, bonus: 1.0, max_seeds: 3 }
+      pombu: { rule: pombu, bonus: 1.0 }
+      exact_ube: { rule: exact_ube, bonus: 1.0 }
       paper: { rule: paper, bonus: 1.0 }
       dmfp: { rule: dmfp, spread: 1.0, bonus: 1.0 }
       closure: { rule: closure, spread: 1.0, bonus: 1.0 }
@@ -258,11 +258,12 @@ studies:
       psrl: { rule: psrl, tuned: true }
       rmax: { rule: rmax, tuned: true }
       ucbvi: { rule: ucbvi, tuned: true }
+      reward_bonus: { rule: reward_bonus, tuned: true }
       pombu: { rule: pombu, tuned: true }
       exact_ube: { rule: exact_ube, tuned: true }
       paper: { rule: paper, tuned: true }
       dmfp: { rule: dmfp, tuned: true }
-      closure: { rule: closure, tuned: true, max_seeds: 16 } # a hundred times slower
+      closure: { rule: closure, tuned: true, max_seeds: 16 } # by far the slowest
 
 # Methods against sampling, over crossed settings: docs/sweeps.md has every key. Each sweep makes
 # results/data/<name>.nc and results/figures/<name>.pdf and .png. For example:

@@ -39,13 +39,10 @@ studies:
       pombu_published: { rule: pombu, bonus: 1.0, max_seeds: 32 }
   deep_sea:
     sizes: [10, 20, 30]
-    agents:
-      pombu: { max_seeds: null }
-      exact_ube: { max_seeds: null }
   river_swim:
     episodes: 1000
     agents:
-      closure: { max_seeds: null }
+      closure: { max_seeds: 40 }
   calibration:
     visits: [5, 15, 50, 200]
     logs: 1000

@@ -12,6 +12,6 @@ def draw(data: xr.Dataset) -> Figure:
     figure, totals = draw_regrets(seas, "failed episodes")
     for axes, sea in zip(totals, seas.values(), strict=True):
         label = "$2L$: trying every pair once"
-        axes.axvline(sea.cover, color=BLACK, linewidth=0.6, zorder=0, label=label)
+        axes.axvline(sea.cover, color=BLACK, linewidth=0.6, label=label)
         axes.legend(loc="lower right", bbox_to_anchor=(1, 0.98), borderpad=0)
     return figure

@@ -7,6 +7,12 @@ from dmfp.plotting.style import BLACK, PAGE_WIDTH
 from dmfp.studies.shared.exploration_figure import ROW_HEIGHT, agent_style, draw_means
 
 COLUMNS = 3
+TITLES = {
+    "noisy_deep_sea": "noisy DeepSea",
+    "river_swim": "RiverSwim",
+    "garnet": "Garnet",
+    "noisy_garnet": "noisy Garnet",
+}
 
 
 def draw(data: xr.Dataset) -> Figure:
@@ -17,7 +23,7 @@ def draw(data: xr.Dataset) -> Figure:
 
     overall = above.subplots()
     draw_means(overall, data, data.ratio, data.ratio_se, digits=2)
-    overall.axvline(1, color=BLACK, linewidth=0.6, zorder=0)
+    overall.axvline(1, color=BLACK, linewidth=0.6)
     rival, _ = agent_style(data.sel(agent=data.best_rival.item()))
     overall.set(title="(a) geometric mean over tasks", xlabel=f"regret ÷ that of {rival}")
 
@@ -25,7 +31,7 @@ def draw(data: xr.Dataset) -> Figure:
     for number, (axes, task) in enumerate(zip(grid, data.task.values, strict=False)):
         case = data.sel(task=task)
         draw_means(axes, case, case.running_regret, case.running_regret_se)
-        axes.set_title(f"({chr(ord('b') + number)}) {task.replace('_', ' ')}")
+        axes.set_title(f"({chr(ord('b') + number)}) {TITLES.get(task, task.replace('_', ' '))}")
     for axes in grid[data.sizes["task"] :]:
         axes.set_axis_off()
     below.supxlabel(f"expected reward lost in {episodes:,} episodes", fontsize=8.5)

@@ -6,12 +6,12 @@ import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator
 
 from dmfp.plotting.style import BLACK, ERRORS, METHODS, PAGE_WIDTH, SKY, band
 
-COLUMNS = 5  # of small panels
-PANEL_HEIGHT, ROW_HEIGHT = 1.15, 0.19  # inches: of an agent's small panel, and of its row of dots
+COLUMNS = 4  # of small panels
+PANEL_HEIGHT, ROW_HEIGHT = 1.0, 0.19  # inches: of an agent's small panel, and of its row of dots
 LABELS = {
     "epsilon_greedy": "ε-greedy",
     "psrl": "PSRL",
@@ -82,7 +82,7 @@ def draw_totals(axes: Axes, data: xr.Dataset) -> None:
     last = data.isel(episode=-1)
     for row, agent in enumerate(data.agent):
         regret = data.regret.sel(agent=agent).values
-        axes.plot(regret, np.full(len(regret), row), "|", color="0.6", alpha=0.5, markersize=6)
+        axes.plot(regret, np.full(len(regret), row), "|", color="0.7", alpha=0.5, markersize=6)
     draw_means(axes, last, last.running_regret, last.running_regret_se, digits=1)
 
 
@@ -94,12 +94,14 @@ def draw_means(
     for row, colour in enumerate(colours):
         axes.errorbar(mean[row], row, xerr=ERRORS * se[row], fmt="o", color=colour, lw=1, zorder=3)
         if digits is not None:
-            text = f"{mean[row]:,.{digits}f} ± {ERRORS * se[row]:,.{digits}f}"
+            text = f"{mean[row]:,.{digits}f} ± {se[row]:,.{digits}f}"
             axes.text(1.01, row, text, transform=axes.get_yaxis_transform(), va="center", size=7.5)
     axes.set_yticks(range(len(labels)), labels)
     axes.set(ylim=(len(labels) - 0.5, -0.5), xscale="log")
     axes.grid(axis="y", color="0.93", linewidth=0.6)
+    axes.set_axisbelow(True)
     low, high = axes.get_xlim()
-    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 40 * low else (1,)))
+    wide = LogLocator(subs=(1, 2, 5) if high < 40 * low else (1, 3))
+    axes.xaxis.set_major_locator(MaxNLocator(5) if high < 5 * low else wide)
     axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,g}"))
-    axes.xaxis.set_minor_formatter(NullFormatter())
+    axes.minorticks_off()
