@@ -121,13 +121,21 @@ def test_every_cluster_job_keeps_its_limits_when_an_account_is_named(tmp_path):
     assert [each for each in limits if "runtime=" not in each or "mem_mb=" not in each] == []
 
 
-def test_other_profiles_and_a_closed_pipe_do_not_stop_a_run(tmp_path):
+def test_other_profiles_a_closed_pipe_and_a_logs_date_do_not_matter(tmp_path):
+    log, ahead = tmp_path / "log.csv", time.time() + 7200
+    mine = ["datasets", "--config", "datasets={example: {log: log.csv}}"]
+
+    def save(reward):
+        log.write_text(f"state,action,reward,next_state\na,go,{reward},b\nb,go,0,a\na,go,2,a\n")
+        os.utime(log, (ahead, ahead))
+
+    save(1)
     for name in ("default", "profiles/default"):
         (tmp_path / name).mkdir(parents=True)
     reader, writer = os.pipe()
     os.close(reader)
     done = subprocess.run(
-        [*DMFP_RUN, "belief", *SMALL],
+        [*DMFP_RUN, *mine, *SMALL],
         cwd=tmp_path,
         env=os.environ | {"SNAKEMAKE_PROFILE": "absent"},
         stdout=writer,
@@ -135,7 +143,10 @@ def test_other_profiles_and_a_closed_pipe_do_not_stop_a_run(tmp_path):
     )
     os.close(writer)
     assert done.returncode == 0
-    assert (tmp_path / "results/paper/belief.nc").is_file()
+    assert (tmp_path / "results/datasets/example/summary.txt").is_file()
+    assert not planned(tmp_path, *mine)
+    save(7)
+    assert "dataset_analyse" in planned(tmp_path, *mine)
 
 
 def test_a_misspelt_key_gets_one_message(tmp_path):
