@@ -8,14 +8,14 @@ import pandas as pd
 import pytest
 from scipy import stats
 from scipy.special import softmax
+from small_logs import log_of
+from statistics_checks import FALSE_ALARM
 
 import dmfp
 from dmfp.logs.advice import advise
 from dmfp.logs.belief import belief_from_log, logged_policy
 from dmfp.solvers.objective import Objective
 from dmfp.studies.advice.development_worlds import indifferent, mistaken, slippery_grid, uninformed
-from small_logs import log_of
-from statistics_checks import FALSE_ALARM
 
 CASES = Path(__file__).parents[2] / "cases"
 OBJECTIVES = [
@@ -119,7 +119,7 @@ def test_costs_are_kept_low():
 
 
 @pytest.mark.parametrize(
-    "horizon, action", [(1, "take"), (2, "take"), (3, "invest"), (9, "invest")]
+    ("horizon", "action"), [(1, "take"), (2, "take"), (3, "invest"), (9, "invest")]
 )
 def test_an_investment_is_advised_only_if_it_pays_within_the_horizon(horizon, action):
     rows = "s take 1 s! 200, s invest 0 t 200, t take 0 u 200, u take 5 u! 200"
@@ -191,9 +191,12 @@ def test_the_result_is_a_policy_made_of_its_changes(garnet, prior, asked):
     assert advice["policy"].values == pytest.approx(
         change + rest * logged_policy(belief)[0], abs=1e-5
     )
-    assert change.any() and change.min() >= 0 and rest.min() > -1e-9
+    assert change.any()
+    assert change.min() >= 0
+    assert rest.min() > -1e-9
     assert advice["prob_optimal"].sum("action").values == pytest.approx(1)
-    assert ((advice["gain"] > 0) <= (change > 0)).all() and advice["gain"].min() >= 0
+    assert ((advice["gain"] > 0) <= (change > 0)).all()
+    assert advice["gain"].min() >= 0
 
 
 def test_cut_off_rows_count_for_their_reward():

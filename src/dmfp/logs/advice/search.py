@@ -1,6 +1,6 @@
 """Policy iteration on shrunken leads, which changes the logged policy only as far as is safe."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from scipy.special import entr
@@ -8,13 +8,13 @@ from scipy.special import entr
 from dmfp.arrays import Booleans, Floats
 from dmfp.logs.advice.estimates import Estimates, Estimator
 from dmfp.logs.advice.evaluation import Evaluator
+from dmfp.logs.advice.result import Advice, chances_to_be_best
 from dmfp.logs.advice.shares import Bets
 from dmfp.logs.advice.shrinkage import LeadModel
 from dmfp.logs.belief import LogBelief, logged_policy
 from dmfp.models.transitions import reciprocal
 from dmfp.solvers.graph import Graph
 from dmfp.solvers.objective import Objective
-from dmfp.theory.maxima import maximum
 
 DEFAULT_CAUTION = 2.0
 MAX_ITERATIONS = 10
@@ -22,18 +22,6 @@ SETTLED = 0.01  # the search stops at an improvement of this share of the gain
 FREQUENCY_SHARE = 0.3  # of a state's weight, which comes from its rows and not from its occupancy
 ROWS_PER_LOG = 0.3  # to take more, a pair needs this many rows times ln(the usual action's rows)
 MIN_EXIT_SHARE = 0.5  # at β = 1, some way out keeps this much of its logged frequency
-NEGLIGIBLE_SHARE = 1e-6
-
-
-@dataclass(frozen=True, eq=False)
-class Advice:
-    """Arrays [state, action], which are 0 at pairs that the log lacks."""
-
-    change: Floats  # the share of the state's visits moved to the action; the rest stay as logged
-    policy: Floats  # the same, with the logged frequencies filled in
-    gain: Floats  # each change's expected part of the gain from the start
-    gain_sd: Floats
-    prob_optimal: Floats
 
 
 def advise(
@@ -73,10 +61,11 @@ def advise(
         gain = bets.occupancy @ bets.advantage(policy)
         last = not left or abs(bets.worth(policy) - before) <= SETTLED * abs(gain)
         policy = bets.simplified(policy) if last else policy
-        if graph:
+        if graph:  # states from which the policy would all but never end stay as logged
             exits = (logged > 0) & (policy >= MIN_EXIT_SHARE * logged)
             trapped = graph.trapped(exits)[:, None]
             policy, takers = np.where(trapped, logged, policy), takers & ~trapped
+        # Value the policy on shrunken leads: a plug-in evaluation, with a bonus for the difference.
         mixed = _mixed(policy, logged, bets.leads.trust)
         lead = bets.advantage(policy) - ((mixed - logged) * estimates.deviation).sum(axis=-1)
         estimates = estimator.estimates(*evaluator.values(mixed, bonus + lead), mixed)
@@ -85,21 +74,10 @@ def advise(
             break
 
     policy = np.where(bets.advantage(policy)[:, None] > 0, policy, logged)
-    change = _change(policy if bets.worth(policy) > 0 else logged, logged)
-    moved = change.sum(axis=-1, keepdims=True)
-    policy = change + np.where(moved > 1 - NEGLIGIBLE_SHARE, 0, 1 - moved) * logged
-    # Weighed by the logged occupancy, the advantages sum exactly to the gain.
-    parts = evaluator.logged_occupancy[:, None] * change * reciprocal(moved)
-    leads, shift = bets.leads, policy - logged
-    loadings = leads.loadings(shift)
-    variance = leads.local_variance(shift) + ((loadings @ leads.covariance) * loadings).sum(axis=-1)
-    return Advice(
-        change,
-        policy,
-        parts * bets.advantage(policy)[:, None],
-        parts * np.sqrt(np.maximum(variance, 0))[:, None],
-        _prob_optimal(bets, credible, sizes.prob_null),
-    )
+    policy = policy if bets.worth(policy) > 0 else logged
+    leads = bets.leads if shown else model.leads(estimates, sizes)
+    chances = chances_to_be_best(leads, logged > 0, credible, sizes.prob_null)
+    return Advice.of(policy, replace(bets, occupancy=evaluator.logged_occupancy), chances)
 
 
 def _credible(visits: Floats) -> Booleans:
@@ -117,20 +95,3 @@ def _mixed(policy: Floats, logged: Floats, trust: Floats) -> Floats:
     doubted = (1 - trust) * logged
     share = (policy * (1 - trust)).sum(axis=-1) * reciprocal(doubted.sum(axis=-1))
     return np.asarray(policy * trust + share[:, None] * doubted)
-
-
-def _change(policy: Floats, logged: Floats) -> Floats:
-    """The least shares that turn the logged policy into `policy`."""
-    kept = (policy * reciprocal(logged)).min(axis=-1, keepdims=True, where=logged > 0, initial=1)
-    change = policy - kept * logged
-    return np.where(change < NEGLIGIBLE_SHARE, 0, change)
-
-
-def _prob_optimal(bets: Bets, credible: Booleans, prob_null: float) -> Floats:
-    """Where no action matters, all tie. A pair that is too rare to advise can at best tie."""
-    mean, live = bets.leads.mean, bets.logged > 0
-    best = mean.max(axis=-1, keepdims=True, where=credible, initial=mean.min())
-    mean = np.where(live, np.minimum(mean, best), -np.inf)
-    chances = maximum(mean, np.sqrt(bets.leads.marginal_variance())).chances
-    tied = live * reciprocal(live.sum(axis=-1, keepdims=True))
-    return np.asarray((1 - prob_null) * chances + prob_null * tied)

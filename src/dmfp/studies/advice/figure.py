@@ -1,5 +1,7 @@
 """The gain and the safety of each advisor, over the suite and in each world."""
 
+from typing import Any
+
 import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
@@ -17,8 +19,12 @@ RULES = {
     "lower_soft_spibb": ("Lower-Soft-SPIBB", style.GREEN, "^"),
     "duipi": ("DUIPI", style.ORANGE, "D"),
 }
-OURS = {"label": "dmfp.recommend", "color": style.RED, "marker": "o"}
-TUNED = {"label": "best rival for each world and size", "color": style.BLACK, "marker": "*"}
+OURS: dict[str, Any] = {"label": "dmfp.recommend", "color": style.RED, "marker": "o"}
+TUNED: dict[str, Any] = {
+    "label": "best rival for each world and size",
+    "color": style.BLACK,
+    "marker": "*",
+}
 LABELS = ("mean score", "mean of the worst 5%", "logs made worse")
 LOWEST = -0.5  # of the scores that are drawn
 
@@ -66,7 +72,12 @@ def _frontier(axes: Axes, data: xr.Dataset, part: str, scores: Floats) -> None:
     for rule, (label, colour, marker) in RULES.items():
         own = rules == rule
         line = "-" if own.sum() > 1 else "none"
-        look = {"label": label, "color": colour, "marker": marker, "linestyle": line}
+        look: dict[str, Any] = {
+            "label": label,
+            "color": colour,
+            "marker": marker,
+            "linestyle": line,
+        }
         axes.plot(mean[own], np.maximum(tail[own], LOWEST), linewidth=0.8, **look)
     own = np.flatnonzero(rules == summary.OURS)
     own = own[np.argsort(settings[own])]
@@ -79,8 +90,8 @@ def _frontier(axes: Axes, data: xr.Dataset, part: str, scores: Floats) -> None:
     axes.set(xlabel=LABELS[0], ylabel=f"{LABELS[1]} (cut at {LOWEST:g})".replace("-", "−"))
 
 
-def _by_world(axes: Axes, values: Floats, look: dict[str, str]) -> None:
+def _by_world(axes: Axes, values: Floats, look: dict[str, Any]) -> None:
     """A short line for each world, across its sizes. A gap parts it from the next."""
     x = np.arange(len(values))[:, None] + np.array([-0.28, 0, 0.28, np.nan])
     y = np.pad(values, ((0, 0), (0, 1)), constant_values=np.nan)
-    axes.plot(x.ravel(), y.ravel(), linewidth=0.8, markersize=3, **look)  # type: ignore[arg-type]
+    axes.plot(x.ravel(), y.ravel(), linewidth=0.8, markersize=3, **look)

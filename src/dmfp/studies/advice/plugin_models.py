@@ -81,7 +81,7 @@ class PluginModels:
         pair, cell = self._entries
         weights = (policy * reciprocal(self.visits)).reshape(settings, -1)[:, pair]
         system = np.array(
-            [np.bincount(cell, row, logs * states**2) for row in weights * self.counts.data]
+            [np.bincount(cell, row, logs * states**2) for row in weights * self.counts.data], float
         ).reshape(settings, logs, states, states)
         if not self.unseen_worth_zero:  # an unseen state is worth about as much as the others
             frequencies = totals / totals.sum(axis=1, keepdims=True)

@@ -25,7 +25,7 @@ class Benchmark:
         if isinstance(fixed := self.world, World):
             return [[(fixed, log) for log in fixed.logs(rng, size, logs)] for size in self.sizes]
         worlds = [fixed(rng) for _ in range(logs)]
-        return [[(world, *world.logs(rng, size)) for world in worlds] for size in self.sizes]
+        return [[(world, world.logs(rng, size)[0]) for world in worlds] for size in self.sizes]
 
 
 GARNET_SIZES = (30, 120, 480)  # of 50 rows each

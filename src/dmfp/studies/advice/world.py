@@ -52,7 +52,8 @@ class World:
         width = np.diff(bounds) * (1 - 1e-9)
 
         running = np.arange(count * episodes)
-        state, steps = rng.choice(len(self.start), len(running), p=self.start), []
+        state = rng.choice(len(self.start), len(running), p=self.start)
+        steps: list[tuple[Integers, Integers]] = []
         while len(running) and len(steps) < rows:
             point = bounds[state] + width[state] * rng.random(len(state))
             picked = edges.searchsorted(point, "right")
