@@ -13,7 +13,8 @@ import numpy as np
 
 from dmfp.logs.belief import belief_from_log
 from dmfp.models.mdp import MDP
-from dmfp.studies.calibration.compute import summary, trial
+from dmfp.solvers.objective import Objective
+from dmfp.studies.calibration.trials import Trial, judged, summary
 from dmfp.studies.calibration.worlds import Case
 
 FIRST_END = 713  # death, survival and the absorbing state
@@ -22,7 +23,7 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("dynamics")
 parser.add_argument("--logs", type=int, default=40)
 parser.add_argument("--rows", type=int, default=170_000)
-parser.add_argument("--draws", type=int, default=40)
+parser.add_argument("--draws", type=int, default=1000)
 parser.add_argument("--cut-off", type=int, help="rows after which an episode's recording stops")
 options = parser.parse_args()
 
@@ -36,5 +37,7 @@ case = Case(replace(mdp, space=space, start=arrays["d_0"]), 1.0, expert, likelie
 rng = np.random.default_rng(0)
 logs = case.logs(rng, options.rows, options.logs)
 print("first log:", belief_from_log(logs[0]).evidence.assumptions)
-trials = [trial(case, log, None, options.draws, rng) for log in logs]
-print(summary(np.array(trials)).to_dataframe().round(4).to_string())
+objective = Objective(1.0, policy=likeliest)
+trials = [Trial.of(log, objective, None, options.draws, True, rng) for log in logs]
+print("logs that fail a check:", sum(trial.check_failed for trial in trials))
+print(summary([judged(case, trial) for trial in trials]).to_dataframe().round(4).to_string())

@@ -11,7 +11,8 @@ CELLS = STATES * (STATES + 1)  # a state, and the next one or the end
 
 def episode_bootstrap(log: Log, rng: np.random.Generator, draws: int) -> Floats:
     """The plug-in values [draw] of logs whose episodes are drawn with replacement."""
-    assert log.episode is not None and log.done is not None
+    assert log.episode is not None
+    assert log.done is not None
     episodes = int(log.episode.max()) + 1
     cell = log.episode * CELLS + _cell(log)
     moves, paid = (
@@ -24,7 +25,8 @@ def episode_bootstrap(log: Log, rng: np.random.Generator, draws: int) -> Floats:
 
 def model_bootstrap(log: Log, rng: np.random.Generator, draws: int) -> Floats:
     """The same for logs simulated from the fitted model: each step is a logged row of its state."""
-    assert log.episode is not None and log.done is not None
+    assert log.episode is not None
+    assert log.done is not None
     order, visits = np.argsort(log.state), np.bincount(log.state, minlength=STATES)
     first, cells = np.cumsum(visits) - visits, _cell(log)
     draw = np.arange(draws).repeat(log.episode.max() + 1)

@@ -1,67 +1,105 @@
-"""Coverage and width of the 90% intervals from a log, against its visits."""
+"""Coverage of the 90% intervals from a log, on Markov logs and on panels that are not."""
 
 import numpy as np
 import xarray as xr
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FormatStrFormatter, NullLocator
+from matplotlib.ticker import NullLocator
+from numpy.typing import ArrayLike
 
-from dmfp.plotting.style import BLACK, BLUE, GREEN, GREY, ORANGE, RED, legend_above, panels, points
+from dmfp.arrays import Floats
+from dmfp.plotting.style import BLACK, BLUE, ERRORS, GREEN, GREY, ORANGE, PAGE_WIDTH, PINK, RED, SKY
 
-NOMINAL, MIN_COVERAGE, MAX_RATIO = 0.9, 0.85, 1.3
+NOMINAL, MIN_COVERAGE = 0.9, 0.85
+NOMINAL_CLAIMS, MAX_CLAIMS = 0.05, 0.07
 TITLES = {
     "garnet": "Garnet",
     "grid": "Episodic grid",
-    "replacement": "Replacement chain",
+    "replacement": "Replacement",
     "river_swim": "RiverSwim",
 }
-POLICIES = {
-    "logged": ("logged policy", BLUE, "o"),
-    "given": ("given policy", ORANGE, "s"),
-    "recommended": ("recommended, as scored", GREEN, "^"),
-    "gain": ("its gain over logged", RED, "D"),
-}
-# variable, prior, axis label
-ROWS = (
-    ("coverage", "default", "coverage,\ndefault belief"),
-    ("sd_ratio", "default", "sd ÷ true error,\ndefault belief"),
-    ("coverage", "flat", "coverage,\nflat prior"),
-    ("sd_ratio", "flat", "sd ÷ true error,\nflat prior"),
+# The prior and the policy of each line, then its label, colour and marker.
+LINES = (
+    ("default", "logged", "logged", BLUE, "o"),
+    ("default", "given", "given", ORANGE, "s"),
+    ("default", "gain", "gain of the recommended", GREEN, "^"),
+    ("flat", "logged", "logged, with the flat prior", GREY, "x"),
 )
+INTERVALS = {
+    "dmfp": ("dmfp", BLUE, "o"),
+    "episode_bootstrap": ("episode bootstrap", PINK, "s"),
+    "model_bootstrap": ("model-based bootstrap", RED, "D"),
+}
+CLAIMANTS = {"recommended": ("recommended", GREEN, "^"), "given": ("given", SKY, "s")}
 
 
 def draw(dataset: xr.Dataset) -> Figure:
-    environments, visits = dataset["environment"].values, dataset["visits"].values
-    figure, flat = panels(len(ROWS), len(environments), height=1.55, sharex=True, sharey="row")
-    grid = flat.reshape(len(ROWS), -1)
-    for row, (variable, prior, label) in zip(grid, ROWS, strict=True):
-        ideal, target = (NOMINAL, MIN_COVERAGE) if variable == "coverage" else (1, MAX_RATIO)
-        for axes, environment in zip(row, environments, strict=True):
-            cells = dataset.sel(environment=environment, prior=prior)
-            axes.axhline(ideal, color=BLACK, linewidth=0.7, label="calibrated")
-            axes.axhline(target, color=GREY, linewidth=0.9, linestyle=":", label="tolerated")
-            nudges = np.geomspace(0.88, 1 / 0.88, len(POLICIES))  # so that no bar hides another
-            for nudge, (policy, (name, color, marker)) in zip(
-                nudges, POLICIES.items(), strict=True
-            ):
-                line = cells.sel(policy=policy)
-                style = {"color": color, "marker": marker, "linestyle": "-", "linewidth": 0.7}
-                x, se = line["median_visits"] * nudge, line[f"{variable}_se"]
-                points(axes, x, line[variable], se, label=name, markersize=3, **style)
-            axes.set_xscale("log")
-            axes.set_xticks(visits, map(str, visits))
-            axes.xaxis.set_minor_locator(NullLocator())
-        row[0].set_ylabel(label)
-        if variable == "coverage":
-            row[0].set_ylim(-0.04 if prior == "flat" else None, 1.02)
-        else:
-            ratios = np.append(dataset[variable].sel(prior=prior), [ideal, target])
-            ratios = ratios[np.isfinite(ratios) & (ratios > 0)]
-            row[0].set_yscale("log", base=10 if prior == "flat" else 2)
-            row[0].set_ylim(ratios.min() / 1.3, ratios.max() * 1.3)
-            row[0].yaxis.set_major_formatter(FormatStrFormatter("%g"))
-            row[0].yaxis.set_minor_locator(NullLocator())
-    for axes, environment in zip(grid[0], environments, strict=True):
-        axes.set_title(TITLES[environment])
-    figure.supxlabel("median visits a pair", fontsize="medium")
-    legend_above(figure, columns=3)
+    figure = Figure(figsize=(PAGE_WIDTH, 5.9), layout="constrained")
+    upper, lower = figure.subfigures(2, 1, height_ratios=(2.5, 3.2))
+    environments = dataset["environment"].values
+    row = upper.subplots(1, len(environments), sharey=True, squeeze=False)[0]
+    letters = iter("abcdefg")
+    for axes, environment in zip(row, environments, strict=True):
+        _markov(axes, dataset.sel(environment=environment))
+        axes.set_title(f"({next(letters)}) {TITLES[environment]}")
+    row[0].set_ylabel("coverage of the 90% interval")
+    upper.supxlabel("median visits a pair", fontsize="medium")
+    upper.legend(*row[0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
+
+    panels = dataset.isel(episodes=0)
+    coverage, width, claims = row = lower.subplots(1, 3, sharey=True)
+    logs, places = panels["panel_logs"].values, np.arange(panels.sizes["panel"])
+    for nudge, (name, (label, color, marker)) in zip(
+        (-0.22, 0, 0.22), INTERVALS.items(), strict=True
+    ):
+        style = {"color": color, "marker": marker, "linestyle": "none", "elinewidth": 0.8}
+        share = panels["panel_coverage"].sel(interval=name).values
+        coverage.errorbar(share, places + nudge, xerr=_wilson(share, logs), label=label, **style)
+        ratio = panels["panel_width"].sel(interval=name) / panels["panel_width"].sel(
+            interval="episode_bootstrap"
+        )
+        width.errorbar(ratio, places + nudge, **style)
+    for nudge, (name, (label, color, marker)) in zip((-0.15, 0.15), CLAIMANTS.items(), strict=True):
+        share = panels["gain_claimed"].sel(claimant=name).where(panels["true_gain"] == 0).values
+        style = {"color": color, "marker": marker, "linestyle": "none", "elinewidth": 0.8}
+        claims.errorbar(share, places + nudge, xerr=_wilson(share, logs), label=label, **style)
+    for axes, ideal, tolerated in (
+        (coverage, NOMINAL, MIN_COVERAGE),
+        (claims, NOMINAL_CLAIMS, MAX_CLAIMS),
+    ):
+        axes.axvline(ideal, color=BLACK, linewidth=0.7)
+        axes.axvline(tolerated, color=GREY, linewidth=0.9, linestyle=":")
+    coverage.set_yticks(places, [name.replace("_", " ") for name in panels["panel"].values])
+    coverage.invert_yaxis()
+    titles = (f"Panels of {panels['episodes'].item()} episodes", "Width", "False gains")
+    labels = (
+        "coverage, logged policy",
+        "÷ the episode bootstrap's",
+        "share of logs that claim one",
+    )
+    for axes, title, label in zip(row, titles, labels, strict=True):
+        axes.set(title=f"({next(letters)}) {title}", xlabel=label)
+    lower.legend(loc="outside lower center", ncols=5)
     return figure
+
+
+def _markov(axes: Axes, cells: xr.Dataset) -> None:
+    axes.axhline(NOMINAL, color=BLACK, linewidth=0.7)
+    axes.axhline(MIN_COVERAGE, color=GREY, linewidth=0.9, linestyle=":")
+    nudges = np.geomspace(0.85, 1 / 0.85, len(LINES))  # so that no bar hides another
+    for nudge, (prior, policy, label, color, marker) in zip(nudges, LINES, strict=True):
+        line = cells.sel(prior=prior, policy=policy)
+        share = line["coverage"].values
+        style = {"color": color, "marker": marker, "linewidth": 0.7, "label": label}
+        axes.errorbar(line["visits"] * nudge, share, _wilson(share, line["valued_logs"]), **style)
+    axes.set(xscale="log", ylim=(-0.03, 1.03))
+    axes.set_xticks(cells["visits"].values, map(str, cells["visits"].values))
+    axes.xaxis.set_minor_locator(NullLocator())
+
+
+def _wilson(share: Floats, trials: ArrayLike) -> Floats:
+    """The distances [2, ...] from a share to the ends of Wilson's interval."""
+    weight = ERRORS**2 / np.maximum(trials, 1)
+    centre = (share + weight / 2) / (1 + weight)
+    half = np.sqrt(weight * share * (1 - share) + weight**2 / 4) / (1 + weight)
+    return np.maximum([share - centre + half, centre + half - share], 0)

@@ -1,4 +1,4 @@
-"""Beliefs from logs, and the noise that widens them."""
+"""What a log's belief takes from its rows."""
 
 import tracemalloc
 from dataclasses import replace
@@ -13,7 +13,6 @@ from statistics_checks import assert_within_errors
 
 import dmfp
 from dmfp.logs.belief import belief_from_log
-from dmfp.logs.halves import halves
 from dmfp.logs.log import Log
 from dmfp.logs.trajectories import simulated_logs
 from dmfp.models.environments import river_swim
@@ -25,9 +24,14 @@ def plugin(belief, discount, **options):
 
 
 def test_the_end_of_a_recording_is_not_terminal():
-    result = dmfp.posterior(belief_from_log(log_of("a x 1 a 10")), discount=0.9, draws=10)
-    assert result["v_mean"].item() == pytest.approx(10)
-    assert result["v_sd"].item() == pytest.approx(0, abs=1e-9)
+    assert plugin(belief_from_log(log_of("a x 1 a 10")), 0.9) == {"a": pytest.approx(10)}
+
+
+def test_a_recording_cut_off_in_a_rare_state_is_no_trap_but_a_long_stay_is():
+    episodes = "a x 1 a 100, a x 1 end! 100, a x 1 b, b x 1 b"
+    assert plugin(belief_from_log(log_of(episodes)), 1) == pytest.approx({"a": 2.01, "b": 2}, 1e-3)
+    with pytest.raises(dmfp.NeverEndsError, match="'b'"):
+        plugin(belief_from_log(log_of(episodes + " 50")), 1)
 
 
 def test_the_optimum_ends_and_a_policy_that_does_not_is_an_error():
@@ -98,13 +102,6 @@ def test_too_many_pairs_are_refused():
         belief_from_log(Log(rows, rows, rows, rows, 1.0 * rows, rows))
 
 
-def test_a_recording_cut_off_in_a_rare_state_is_no_trap_but_a_long_stay_is():
-    episodes = "a x 1 a 100, a x 1 end! 100, a x 1 b, b x 1 b"
-    assert plugin(belief_from_log(log_of(episodes)), 1) == {"a": pytest.approx(2)}
-    with pytest.raises(dmfp.NeverEndsError, match="'b'"):
-        plugin(belief_from_log(log_of(episodes + " 50")), 1)
-
-
 @pytest.mark.parametrize(
     ("text", "episode", "counts", "rule"),
     [
@@ -133,64 +130,6 @@ def test_bad_options_are_named(options):
         belief_from_log(log_of("a x 1 a"), **options)
 
 
-@pytest.mark.parametrize("horizon", [None, 3])
-def test_a_pair_has_the_stated_variance(horizon):
-    belief = belief_from_log(log_of("a x 0 u! 9, a x 2 u! 9, a x 2 v! 2, a y -9 u!, a z 9 u!"))
-    scatter, rows = 20 * np.var([0] * 9 + [2] * 11), 20
-    wanted = (scatter + (2 * scatter + scatter / 19) / rows) / (rows**2 - rows + 1)
-    result = dmfp.posterior(belief, discount=1, horizon=horizon, policy="logged", draws=20_000)
-    expected = [wanted, scatter / 19]
-    seen = result.sel(state="a", action=["x", "y"])
-    assert_within_errors(seen["q_var"][0], expected[0], seen["q_var_se"][0])
-    # The pair seen once sits at the least reward, so half of its noise is clipped.
-    clipped = expected[1] * (1 / 2 - 1 / (2 * np.pi))
-    assert_within_errors(seen["q_var"][1], clipped, seen["q_var_se"][1])
-
-
-def test_pairs_seen_once_are_not_certain():
-    belief = belief_from_log(log_of("a x 0 b, b x 1 c, c x 3 a"))
-    assert (dmfp.posterior(belief, discount=0.5, draws=50)["v_sd"] > 0.1).all()
-
-
-@pytest.mark.parametrize("policy", [None, "logged"])
-@pytest.mark.parametrize(("discount", "horizon"), [(1, None), (1, 6), (0.9, None)])
-def test_a_chance_of_winning_stays_a_probability(rng, policy, discount, horizon):
-    belief = belief_from_log(grid_log(rng, rows=150))
-    options = {"discount": discount, "horizon": horizon, "policy": policy}
-    drawn = dmfp.posterior(belief, **options, draws=300, keep_draws=True)["q_draws"]
-    assert drawn.std("draw").max() > 0.05
-    assert -1e-12 <= drawn.min() < drawn.max() <= 1 + 1e-12
-
-
-def test_the_entropy_bonus_is_not_clipped():
-    belief = belief_from_log(log_of("a x 1 a 5, a y 1 a 5"))
-    value = dmfp.posterior(belief, discount=0.9, temperature=1, draws=5)["v_mean"].item()
-    assert value == pytest.approx(10 * (1 + np.log(2)))
-
-
-@pytest.mark.parametrize(
-    "loop",
-    [
-        "a wait 0 b, b wait 0 a",  # pays nothing, so any noise could make it pay
-        "a wait -0.01 b, b wait -0.01 a",
-        "a wait 1 b, a wait -1.1 a, b wait 0 a",  # pays in some draws
-        "a wait 1 b, b wait 0 a",  # pays for ever in the plug-in model too
-    ],
-)
-def test_a_cycle_never_makes_an_undiscounted_draw_infinite(loop):
-    ends = ", a go 0 lost! 5, a go 4 won! 5, b go 0 lost! 3, b go 4 won! 3"
-    result = dmfp.posterior(belief_from_log(log_of(loop + ends)), discount=1, draws=500)
-    assert ((result["v_mean"] > 1.5) & (result["v_mean"] < 4)).all()
-
-
-def test_drawn_stays_do_not_lengthen_a_slow_chain():
-    """Dirichlet draws alone would make each stay 20/19 too long, and the value 10 too high."""
-    text = ", ".join(f"{s} x 1 {s} 180, {s} x 1 {s + 1}{'!' * (s == 19)} 20" for s in range(20))
-    result = dmfp.compare(belief_from_log(log_of(text)), {"p": "logged"}, discount=1, draws=4000)
-    third_order = 20 * 9 * (1 / 19 - 1 / 20.1)
-    assert_within_errors(result["mean"], 200 + third_order, result["mean_se"])
-
-
 def test_simulated_logs_follow_their_model(rng):
     mdp, policy = river_swim(4), np.tile([0.3, 0.7], (4, 1))
     (log,) = simulated_logs(mdp, policy, rng, rows=20_000, episode_rows=30)
@@ -201,22 +140,6 @@ def test_simulated_logs_follow_their_model(rng):
     assert_within_errors(seen / visits, chance, np.sqrt(chance * (1 - chance) / visits))
     assert np.array_equal(log.episode, np.arange(20_000) // 30)
     assert np.array_equal(log.state[1:], log.next_state[:-1] * (np.diff(log.episode) == 0))
-
-
-def test_halves_keep_episodes_whole(rng):
-    log = grid_log(rng)
-    first, second, split = halves(replace(log, reward=1.0 * log.episode), rng)
-    assert split == "episodes"
-    assert not set(first.reward) & set(second.reward)
-    assert len(first.state) + len(second.state) == 1500
-    assert abs(len(first.state) - 750) <= np.bincount(log.episode).max()
-
-
-def test_halves_share_out_counts_and_a_single_episode(rng):
-    first, second, split = halves(log_of("a x 0 a 4000, a y 1 a 1000.5", episode=[0, 0]), rng)
-    assert split == "rows"
-    assert (first.count + second.count).tolist() == [4000, 1000.5]
-    assert_within_errors(first.count, [2000, 500.25], np.sqrt([1000, 250]))
 
 
 def test_a_log_that_only_stays_and_pays_nothing_is_worth_nothing():
