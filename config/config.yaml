@@ -227,7 +227,7 @@ studies:
       paper: { rule: paper, tuned: true }
       dmfp: { rule: dmfp, tuned: true }
 
-  # DeepSea as Luis et al. (2023) run it, with their settings. No agent here is tuned.
+  # DeepSea as Luis et al. (2023) run it, with their settings, and plain ones for the other rules.
   deep_sea:
     sizes: [10] # depth and width, up to 50
     episodes: 1000

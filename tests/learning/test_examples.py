@@ -13,7 +13,8 @@ MODULES = ("agents", "episodes", "experience", "field_agents", "robbins_monro", 
 @pytest.mark.parametrize("name", MODULES)
 def test_docstring_examples_run(name):
     failed, tried = doctest.testmod(import_module(f"dmfp.learning.{name}"))
-    assert tried and not failed
+    assert tried
+    assert not failed
 
 
 def test_the_pages_programs_run(capsys):

@@ -40,7 +40,7 @@ def default_agent(rule: str, discount: float, **changes: Setting) -> BatchAgent:
     Parameters
     ----------
     rule
-        "dmfp", the best of the agents that use the theory, or another key of `AGENTS`.
+        "dmfp", the agent that we built on the theory, or another key of `AGENTS`.
     discount
         The discount that it plans with, from 0 to below 1.
     **changes

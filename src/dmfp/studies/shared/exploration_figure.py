@@ -71,7 +71,10 @@ def _draw_courses(figure: SubFigure, data: xr.Dataset, meaning: str) -> None:
         axes.set_title(label, fontsize=8)
     for axes in grid.flat[agents:]:
         axes.set_axis_off()
+    for axes in grid.flat[max(0, agents - COLUMNS) : agents]:
+        axes.tick_params(labelbottom=True)
     grid[0, 0].set(xscale="log", yscale="log", xlim=(1, None), ylim=(1, None))
+    grid[0, 0].yaxis.set_major_locator(LogLocator(numticks=6))
     grid[0, 0].minorticks_off()
     figure.supxlabel("episode", fontsize=8.5)
     figure.supylabel(meaning, fontsize=8.5)
@@ -102,6 +105,6 @@ def draw_means(
     axes.set_axisbelow(True)
     low, high = axes.get_xlim()
     wide = LogLocator(subs=(1, 2, 5) if high < 40 * low else (1, 3))
-    axes.xaxis.set_major_locator(MaxNLocator(5) if high < 5 * low else wide)
+    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]) if high < 5 * low else wide)
     axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,g}"))
     axes.minorticks_off()
