@@ -28,7 +28,7 @@ OBJECTIVES = st.sampled_from(
 
 
 def random_log(seed, actions=2, most=30, states=4):
-    """Sticky states with rewards of both signs. Each pair may reach the dead end, the last label."""
+    """Sticky states, rewards of both signs. Each pair may reach the last label, a dead end."""
     rng = np.random.default_rng(seed)
     state, action, following = np.indices((states, actions, states + 1)).reshape(3, -1)
     count = rng.integers(most, size=len(state)) * (rng.random(len(state)) < 0.5)

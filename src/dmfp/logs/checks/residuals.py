@@ -39,14 +39,16 @@ class Residuals:
     def of(cls, errors: PairErrors) -> "Residuals":
         belief, evidence = errors.belief, errors.belief.evidence
         seen = evidence.transitions
-        scatter = seen.total(seen.count * errors.residual**2 + seen.scatter)
+        # A prior moves each pair's mean, which says nothing of the Markov property.
+        centred = errors.residual - seen.of_pair(seen.mean(errors.residual, seen.count))
+        scatter = seen.total(seen.count * centred**2 + seen.scatter)
         sd = float(np.sqrt(scatter.sum() / seen.count.sum()))
         rounding = ROUNDING * max(np.abs(errors.values).max(), np.abs(seen.reward).max())
         unit = 1 / sd if sd > rounding else 0.0
         q = seen.mean_reward + errors.expected
         lead = q - np.vecdot(logged_policy(belief)[0], q)[:, None]
         return cls(
-            (evidence.rows.spread(errors.residual) + evidence.rows.reward_deviation) * unit,
+            (evidence.rows.spread(centred) + evidence.rows.reward_deviation) * unit,
             evidence.rows.spread(seen.of_pair(scatter * reciprocal(seen.visits)) * unit**2),
             evidence.rows.spread(seen.of_pair(lead * (np.abs(lead) > rounding)) * unit),
             evidence.rows.weight,

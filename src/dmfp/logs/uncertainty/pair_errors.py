@@ -51,10 +51,10 @@ class PairErrors:
     def pooled_variance(self) -> float:
         """τ². The rewards count as one more pair, so that rows which all agree leave some doubt."""
         seen, live = self.belief.evidence.transitions, self.belief.space.live
-        rows, paying = seen.visits[live], seen.count * seen.of_pair(live)
+        rows, per_row = seen.visits[live], seen.of_pair(live * reciprocal(seen.visits))
         scatter = seen.total(seen.count * self.residual**2 + seen.scatter)[live]
-        mean = np.average(seen.reward, weights=paying)
-        spread = (paying @ (seen.reward - mean) ** 2 + seen.scatter.sum()) / paying.sum()
+        mean = np.average(seen.reward, weights=per_row * seen.count)
+        spread = per_row @ (seen.count * (seen.reward - mean) ** 2 + seen.scatter) / len(rows)
         spread = spread if spread > 1e-24 * mean**2 else mean**2
         return float((np.sum(scatter / rows) + spread) / (np.sum(np.maximum(1 - 1 / rows, 0)) + 1))
 
