@@ -61,7 +61,7 @@ def test_each_row_is_held_out_once_in_a_partition(rng):
     seen = belief_from_log(
         log_of("a x 0 a 4000, a x 2 a 5000, a y 1 a 1000.5")
     ).evidence.transitions
-    parts = [part.transitions for part in partition(seen, rng)]
+    parts = [part.choosing for part in partition(seen, rng)]
     assert sum(part.count for part in parts) == pytest.approx((FOLDS - 1) * seen.count)
     paid = sum(part.count * part.reward for part in parts)
     assert paid == pytest.approx((FOLDS - 1) * seen.count * seen.reward)

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from dmfp.arrays import Booleans, Floats, as_number
 from dmfp.errors import DataWarning, InputError
+from dmfp.io.tables.labels import MAX_PAIRS
 from dmfp.logs.evidence import Coverage, Evidence
 from dmfp.logs.grouped import Grouped
 from dmfp.logs.log import Log
@@ -27,7 +28,6 @@ from dmfp.solvers.objective import Objective
 if TYPE_CHECKING:
     from dmfp.io.tables.table import Source
 
-MAX_PAIRS = 5_000_000  # states × actions
 MAX_ENDINGS_MISSED = 7  # at the log's own rate of ending; seeing none of 7 has a chance of 0.001
 
 PriorChoice = str | float | None

@@ -9,7 +9,7 @@ from dmfp.arrays import Floats
 from dmfp.logs.advice import Advice, advise
 from dmfp.logs.baseline import UNSUPPORTED, Baseline
 from dmfp.logs.belief import LogBelief, logged_policy
-from dmfp.logs.scoring import optimism
+from dmfp.logs.scoring import KEPT, real_share
 from dmfp.logs.uncertainty.covariance import by_rows
 from dmfp.logs.uncertainty.influence import Estimate, Start
 from dmfp.logs.uncertainty.plugin import PluginPolicy
@@ -17,8 +17,8 @@ from dmfp.models.transitions import reciprocal
 from dmfp.sampling.variates import generator
 
 CONFIRMED = 1.645  # standard deviations by which a gain must show within episodes
-# The optimism is an average, and this log's own differs from it by about this share.
-OPTIMISM_ERROR = 0.5
+# The luck in a gain is known only on average; this log's differs by about this share of it.
+LUCK_ERROR = 0.35
 UNCONFIRMED = (
     "The pooled rows favour a change, but outcomes differ between episodes or periods, and the "
     "gain does not show within them."
@@ -80,33 +80,39 @@ class Recommendation:
 
     @cached_property
     def gain(self) -> tuple[Estimate, str]:
-        """Over the logged policy, less the optimism of having chosen on the same rows."""
+        """Over the logged policy, less the luck of the rows that chose it."""
         baseline, start = self.baseline, self.start
         gain, remark = baseline.gain(self.policy, start)
         if self.policy is baseline.logged:
             return gain, self.withheld
         fair = baseline.fair_belief
-        chosen = self._changed(fair, self.advice.change)
-        plain = Estimate.of(chosen, start) - Estimate.of(baseline.logged, start)
-        variance = by_rows(fair.evidence, [plain]).item()
-        excess = optimism(
-            chosen,
-            lambda part: self._changed(fair, self._advise(part).change),
+        logged, sd = (
+            replace(baseline.logged, belief=fair),
+            np.sqrt(baseline.covariance(gain).item()),
+        )
+        if gain.value <= 0:
+            return gain, remark
+        share = real_share(
+            logged if baseline.within else baseline.logged,
+            # Fewer rows show the same leads less clearly, so they are asked for less.
+            lambda part: self._changed(fair, self._advise(part, np.sqrt(KEPT)).change),
             start.mean,
-            np.sqrt(variance),
+            lambda share: float(np.hypot(sd / gain.value, LUCK_ERROR * (1 - share))),
             generator(self.seed),
         )
-        # Optimism grows with the noise, which the splits took to be that of independent rows.
-        excess *= baseline.covariance(gain).item() / (variance or 1)
-        return replace(gain, value=gain.value - excess, own=OPTIMISM_ERROR * excess), remark
+        # The splits took the rows as independent. Where they are not, the noise is greater.
+        plain = Estimate.of(replace(self.policy, belief=fair), start) - Estimate.of(logged, start)
+        noise = max(sd**2 / (by_rows(fair.evidence, [plain]).item() or np.inf), 1)
+        luck = gain.value * (1 - share / (share + noise * (1 - share)))
+        return replace(gain, value=gain.value - luck, own=LUCK_ERROR * luck), remark
 
     @cached_property
     def _proposed(self) -> Advice:
         return self._advise(self.baseline.fair_belief)
 
-    def _advise(self, belief: LogBelief) -> Advice:
+    def _advise(self, belief: LogBelief, care: float = 1.0) -> Advice:
         objective = replace(self.baseline.logged.objective, policy=None)
-        return advise(belief, objective, self.start.mean, self.caution)
+        return advise(belief, objective, self.start.mean, care * self.caution)
 
     def _changed(self, belief: LogBelief, change: Floats) -> PluginPolicy:
         rest = np.maximum(1 - change.sum(axis=-1), 0)

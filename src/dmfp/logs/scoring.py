@@ -1,7 +1,7 @@
-"""How much of a recommendation's gain is the luck of the rows that chose it.
+"""How much of a recommendation's gain is real, and how much the luck of the rows that chose it.
 
-The log is split many times. Each time two thirds choose a policy, which then looks better on those
-rows than on the third that was held out. That gap measures the optimism.
+The log is split many times. Each time two thirds choose a policy, and the third that was held out
+confirms a share of the gain that they expected.
 """
 
 from collections.abc import Callable, Iterator
@@ -18,55 +18,81 @@ from dmfp.models.transitions import reciprocal
 
 FOLDS = 3
 KEPT = 1 - 1 / FOLDS
-SPLIT_VARIANCE = 1 / KEPT - 1  # of a part about the whole, over that of the whole about the truth
-# Partitions are added until the optimism is known to this share of the gain's sd.
+# Partitions are added until the score is known to this share of the gain's sd.
 PRECISION = 0.12
 MIN_PARTITIONS, MAX_PARTITIONS = 4, 24
 # A transition that is held out whole keeps this much of a row, so that every path stays open.
-TRACE = 0.1
+TRACE = 0.01
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
-    """The rows that choose, and how they differ from the whole log once scaled to its size."""
+class Split:
+    """The rows that choose, and the rows held out, scaled up to the size of the whole log."""
 
-    transitions: LoggedTransitions
-    extra_rows: Floats  # [transition]
-    extra_reward: Floats  # [state, action], summed over the rows
+    choosing: LoggedTransitions
+    held_rows: Floats  # [transition]
+    held_reward: Floats  # [state, action]: their rewards' sum, less their transitions' means
 
 
-def optimism(
-    chosen: PluginPolicy,
+def real_share(
+    logged: PluginPolicy,
     choose: Callable[[LogBelief], PluginPolicy],
     start: Floats,
-    sd: float,
+    sd: Callable[[float], float],
     rng: np.random.Generator,
 ) -> float:
-    """By how much the plug-in gain of `chosen`, whose error is `sd`, is too high.
+    """The share of the plug-in gain that a policy chosen on the whole log really earns.
 
-    `choose` gives the policy, in the whole log's model, that a belief would have chosen. The result
-    is the covariance of that choice with the noise (Efron's covariance penalty).
+    `choose` gives the policy, in the whole log's model, that a belief would choose. `sd` gives the
+    sd of the score at a share, in units of the plug-in gain.
     """
-    belief, whole = chosen.belief, Influence.of(chosen, start)
+    belief, totals = logged.belief, np.zeros((0, 2))
+    while len(totals) < MAX_PARTITIONS:
+        splits = partition(belief.evidence.transitions, rng)
+        gains = [
+            _gains(logged, choose(belief.with_transitions(each.choosing)), each, start)
+            for each in splits
+        ]
+        totals = np.vstack([totals, np.sum(gains, axis=0)])
+        expected, confirmed = totals.T
+        ratio = confirmed.sum() / expected.sum() if expected.sum() > 0 else 0.0
+        share = _of_whole(ratio)
+        if len(totals) >= MIN_PARTITIONS and np.count_nonzero(expected) >= MIN_PARTITIONS:
+            se = (
+                np.std(confirmed - ratio * expected, ddof=1) * np.sqrt(len(totals)) / expected.sum()
+            )
+            if abs(_of_whole(ratio + se) - _of_whole(ratio - se)) / 2 <= PRECISION * sd(share):
+                break
+    return share
 
-    def gap(part: Part) -> float:
-        own = Influence.of(choose(belief.with_transitions(part.transitions)), start)
-        moves = (own.transitions - whole.transitions) @ part.extra_rows
-        return float(moves + np.sum((own.rewards - whole.rewards) * part.extra_reward))
 
-    gaps: list[float] = []
-    while len(gaps) < MAX_PARTITIONS:
-        parts = partition(belief.evidence.transitions, rng)
-        gaps.append(float(np.mean([gap(part) for part in parts])) / SPLIT_VARIANCE)
-        if (
-            len(gaps) >= MIN_PARTITIONS
-            and np.var(gaps, ddof=1) <= len(gaps) * (PRECISION * sd) ** 2
-        ):
-            break
-    return max(float(np.mean(gaps)), 0.0)
+def _of_whole(share: float) -> float:
+    """The odds of signal to noise grow in proportion to the rows that choose."""
+    share = float(np.clip(share, 0, 1))
+    return share / (share + KEPT * (1 - share))
 
 
-def partition(seen: LoggedTransitions, rng: np.random.Generator) -> Iterator[Part]:
+def _gains(
+    logged: PluginPolicy, policy: PluginPolicy, split: Split, start: Floats
+) -> tuple[float, float]:
+    """The policy's gain by the rows that chose it, and by those held out, to first order.
+
+    A pair's lead counts only as far as held-out rows show it, or one that is logged once would keep
+    all of its luck. Terms that are the same for each policy cancel over a partition.
+    """
+    seen, influence = logged.belief.evidence.transitions, Influence.of(policy, start)
+    gain = float((policy.values - logged.values) @ start)
+    shift = influence.transitions @ (split.held_rows - seen.count)
+    shift += np.sum(influence.rewards * split.held_reward)
+    unconfirmed = 1 - seen.total(split.held_rows) * reciprocal(seen.visits)
+    as_logged = np.reshape(policy.logged_share, (-1, 1))
+    for (stage, time), usual in zip(policy.time_spent(start), logged.stages, strict=True):
+        change = stage.policy - as_logged * usual.policy
+        shift -= time @ np.vecdot(change * unconfirmed, logged.advantage(usual))
+    return gain - shift * (1 - KEPT) / KEPT, gain + shift
+
+
+def partition(seen: LoggedTransitions, rng: np.random.Generator) -> Iterator[Split]:
     """Deal the rows into folds, and leave out each fold in turn.
 
     Only counts are dealt, so the order of the rows cannot matter. A fold's rewards vary about the
@@ -81,8 +107,5 @@ def partition(seen: LoggedTransitions, rng: np.random.Generator) -> Iterator[Par
         count = np.maximum(seen.count - held_out, TRACE * np.minimum(seen.count, 1))
         reward = seen.reward - held_paid / count
         scatter = spread**2 * np.maximum(count - 1, 0)
-        yield Part(
-            replace(seen, count=count, reward=reward, scatter=scatter),
-            count / KEPT - seen.count,
-            -seen.total(held_paid) / KEPT,
-        )
+        choosing = replace(seen, count=count, reward=reward, scatter=scatter)
+        yield Split(choosing, FOLDS * held_out, FOLDS * seen.total(held_paid))

@@ -1,7 +1,7 @@
 """One policy in a log's plug-in model: its values at each step, and where it spends its time."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -46,6 +46,7 @@ class PluginPolicy:
     belief: LogBelief
     objective: Objective
     logged_share: Floats | float = 0.0
+    _occupancies: dict[bytes, Floats] = field(init=False, default_factory=dict)
 
     @classmethod
     def logged(cls, belief: LogBelief, objective: Objective) -> "PluginPolicy":
@@ -111,8 +112,10 @@ class PluginPolicy:
         joining = arrivals if sparse.issparse(arrivals) else np.atleast_2d(arrivals)
         if self.objective.horizon is None:
             (stage,), start = self.stages, joining.sum(axis=0)
-            size = start.sum() or 1.0
-            yield stage, size * occupancy(mdp, stage.policy, start / size, discount)
+            key, size = start.tobytes(), start.sum() or 1.0
+            if key not in self._occupancies:
+                self._occupancies[key] = size * occupancy(mdp, stage.policy, start / size, discount)
+            yield stage, self._occupancies[key]
             return
         mass, last_arrival = np.zeros((1, joining.shape[1])), joining.shape[0] - 1
         for stage in self.stages:
