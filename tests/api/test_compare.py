@@ -62,5 +62,5 @@ def test_a_policy_is_as_logged_in_the_states_that_it_leaves_out():
     result = dmfp.compare(belief, policies, discount=1).sel(rival="now")
     assert result["plugin"].values == pytest.approx([3.25, 4, 3.25])
     # The error of b's frequencies is common to both, so the gain has only that of a's.
-    assert result["gain_sd"][1] < 0.1 < result["sd"][1]
+    assert result["gain_sd"][1] < result["sd"][1] / 2
     assert result["gain_sd"][2] == result["prob_beats"][2] == 0

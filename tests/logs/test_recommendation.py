@@ -12,7 +12,7 @@ from statistics_checks import assert_within_errors, critical_z
 import dmfp
 from dmfp.logs.belief import belief_from_log
 from dmfp.logs.log import Log
-from dmfp.logs.scoring import FOLDS, partition
+from dmfp.logs.splits import FOLDS, Deck
 from dmfp.studies.calibration.worlds import CASES
 
 POLICIES = {"logged": "logged", "recommended": "recommended"}
@@ -58,10 +58,8 @@ def test_where_nothing_is_advised_the_gain_is_exactly_nothing():
 
 
 def test_each_row_is_held_out_once_in_a_partition(rng):
-    seen = belief_from_log(
-        log_of("a x 0 a 4000, a x 2 a 5000, a y 1 a 1000.5")
-    ).evidence.transitions
-    parts = [part.choosing for part in partition(seen, rng)]
+    evidence = belief_from_log(log_of("a x 0 a 4000, a x 2 a 5000, a y 1 a 1000.5")).evidence
+    seen, parts = evidence.transitions, [each.choosing for each in Deck.of(evidence).partition(rng)]
     assert sum(part.count for part in parts) == pytest.approx((FOLDS - 1) * seen.count)
     paid = sum(part.count * part.reward for part in parts)
     assert paid == pytest.approx((FOLDS - 1) * seen.count * seen.reward)

@@ -4,34 +4,20 @@ The log is split many times. Each time two thirds choose a policy, and the third
 confirms a share of the gain that they expected.
 """
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable
 
 import numpy as np
 
 from dmfp.arrays import Floats
 from dmfp.logs.belief import LogBelief
-from dmfp.logs.transitions import LoggedTransitions
+from dmfp.logs.splits import KEPT, Deck, Split
 from dmfp.logs.uncertainty.influence import Influence
 from dmfp.logs.uncertainty.plugin import PluginPolicy
 from dmfp.models.transitions import reciprocal
 
-FOLDS = 3
-KEPT = 1 - 1 / FOLDS
 # Partitions are added until the score is known to this share of the gain's sd.
 PRECISION = 0.12
 MIN_PARTITIONS, MAX_PARTITIONS = 4, 24
-# A transition that is held out whole keeps this much of a row, so that every path stays open.
-TRACE = 0.01
-
-
-@dataclass(frozen=True, eq=False)
-class Split:
-    """The rows that choose, and the rows held out, scaled up to the size of the whole log."""
-
-    choosing: LoggedTransitions
-    held_rows: Floats  # [transition]
-    held_reward: Floats  # [state, action]: their rewards' sum, less their transitions' means
 
 
 def real_share(
@@ -47,8 +33,9 @@ def real_share(
     sd of the score at a share, in units of the plug-in gain.
     """
     belief, totals = logged.belief, np.zeros((0, 2))
+    deck = Deck.of(belief.evidence)
     while len(totals) < MAX_PARTITIONS:
-        splits = partition(belief.evidence.transitions, rng)
+        splits = deck.partition(rng)
         gains = [
             _gains(logged, choose(belief.with_transitions(each.choosing)), each, start)
             for each in splits
@@ -90,22 +77,3 @@ def _gains(
         change = stage.policy - as_logged * usual.policy
         shift -= time @ np.vecdot(change * unconfirmed, logged.advantage(usual))
     return gain - shift * (1 - KEPT) / KEPT, gain + shift
-
-
-def partition(seen: LoggedTransitions, rng: np.random.Generator) -> Iterator[Split]:
-    """Deal the rows into folds, and leave out each fold in turn.
-
-    Only counts are dealt, so the order of the rows cannot matter. A fold's rewards vary about the
-    transition's mean as a sample of its rows would.
-    """
-    whole, fraction = np.divmod(seen.count, 1)
-    folds = rng.multinomial(whole.astype(np.int64), [1 / FOLDS] * FOLDS).T + fraction / FOLDS
-    spread = np.sqrt(seen.scatter * reciprocal(np.maximum(seen.count - 1, 0)))
-    paid = spread * np.sqrt(folds) * rng.standard_normal(folds.shape)
-    paid -= folds / seen.count * paid.sum(axis=0)
-    for held_out, held_paid in zip(folds, paid, strict=True):
-        count = np.maximum(seen.count - held_out, TRACE * np.minimum(seen.count, 1))
-        reward = seen.reward - held_paid / count
-        scatter = spread**2 * np.maximum(count - 1, 0)
-        choosing = replace(seen, count=count, reward=reward, scatter=scatter)
-        yield Split(choosing, FOLDS * held_out, FOLDS * seen.total(held_paid))

@@ -49,14 +49,15 @@ class PairErrors:
 
     @cached_property
     def pooled_variance(self) -> float:
-        """τ². The rewards count as one more pair, so that rows which all agree leave some doubt."""
+        """τ². Where few pairs were tried twice, the spread of all rewards stands in for it."""
         seen, live = self.belief.evidence.transitions, self.belief.space.live
         rows, per_row = seen.visits[live], seen.of_pair(live * reciprocal(seen.visits))
         scatter = seen.total(seen.count * self.residual**2 + seen.scatter)[live]
         mean = np.average(seen.reward, weights=per_row * seen.count)
         spread = per_row @ (seen.count * (seen.reward - mean) ** 2 + seen.scatter) / len(rows)
         spread = spread if spread > 1e-24 * mean**2 else mean**2
-        return float((np.sum(scatter / rows) + spread) / (np.sum(np.maximum(1 - 1 / rows, 0)) + 1))
+        repeated = np.sum(np.maximum(1 - 1 / rows, 0))  # about the pairs that were tried again
+        return float(np.sum(scatter / rows) / (repeated or 1) + spread / (1 + repeated**2))
 
     @cached_property
     def unseen_sd(self) -> Floats:
