@@ -168,7 +168,7 @@ studies:
   # What the advice truly gains, beside its published rivals, at three sizes of log in each world.
   advice:
     worlds: [random_mdp, wet_chicken, expert, mistaken, uninformed, wrong, gambles, grid, replacement,
-      indifferent, river_swim, many_actions, inventory, customers, funnel]
+      indifferent, river_swim, many_actions, inventory, customers, funnel, queue, pricing, dosing, heavy_tails]
     logs: 20 # of each size
     other_cautions: [] # scored beside the default one
 

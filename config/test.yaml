@@ -40,7 +40,7 @@ studies:
     panels: [habits]
     panel_logs: 2
     draws: 20
-  advice: {worlds: [uninformed, indifferent, river_swim], logs: 2}
+  advice: {worlds: [uninformed, indifferent, dosing], logs: 2}
 
 sweeps:
   tiny: {discount: 0.8, vary: {states: [4, 8], alpha: [0.2, 1]}, draws: 40}

@@ -1,73 +1,66 @@
-"""Worlds that were fixed before the advice was developed, and first run after it was frozen."""
+"""Worlds that played no part in developing the advice, and were first run after it was frozen."""
 
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import expit, factorial, softmax
+from scipy.special import expit, softmax
 
 from dmfp.arrays import Floats, Integers
-from dmfp.models import environments
+from dmfp.models.environments import garnet
 from dmfp.models.mdp import MDP
-from dmfp.studies.advice.field_worlds import random_mdp
 from dmfp.studies.advice.world import World, gaussian, mostly, optimal_q
 
 
-def river_swim() -> World:
-    """A habit that swims upstream, to a distant reward, 70% of the time."""
-    return World(environments.river_swim(), 0.95, np.tile([0.3, 0.7], (6, 1)))
+def _walk(up: Floats, down: Floats) -> Floats:
+    """Transitions [state, action, next state] of single steps along a line, with closed ends."""
+    state = np.arange(len(up))
+    above, here, below = (
+        np.eye(len(up))[np.clip(state + step, 0, state[-1]), None] for step in (1, 0, -1)
+    )
+    return np.asarray(up[..., None] * (above - here) + down[..., None] * (below - here) + here)
 
 
-def many_actions(rng: np.random.Generator) -> World:
-    """Random MDPs with twice the actions, and a habit of half skill."""
-    return random_mdp(rng, states=30, actions=8, skill=0.5)
+def queue(rng: np.random.Generator) -> World:
+    """Faster service costs more, and so does waiting. The habit speeds up at lengths of its own."""
+    length, speed = np.arange(15), np.array([0.2, 0.4, 0.6])
+    arrivals = np.full((len(length), len(speed)), rng.uniform(0.25, 0.35))
+    costs = 0.4 * length[:, None] + np.array([0.0, 1.0, 3.0])
+    mdp = MDP.from_arrays(_walk(arrivals, np.broadcast_to(speed, arrivals.shape)), -costs)
+    usual = np.searchsorted(np.sort(rng.integers(12, size=2)), length)
+    start = np.eye(len(length))[0]
+    return World(replace(mdp, start=start), 0.97, mostly(usual, 3, 0.3), None, gaussian(1.0))
 
 
-def inventory(rng: np.random.Generator) -> World:
-    """Order up to 5 units against Poisson demand. The habit tops up to a level picked at random."""
-    stock, order = np.arange(16), np.arange(6)
-    mean_demand, level = rng.uniform(2, 4), rng.integers(4, 11)
-    held = np.minimum(stock[:, None] + order, stock[-1])[..., None]
-    sold = held - stock  # [stock, order, stock left]
-    units = np.maximum(sold, 0)
-    moves = (sold >= 0) * np.exp(-mean_demand) * mean_demand**units / factorial(units)
-    moves[..., 0] = 1 - moves[..., 1:].sum(axis=-1)
-    profit = 4.0 * sold - (2.0 * order + 2.0 * (order > 0))[:, None] - 0.2 * stock
-    mdp = replace(MDP.from_arrays(moves, profit), start=np.eye(len(stock))[0])
-    return World(mdp, 0.95, mostly(np.clip(level - stock, 0, order[-1]), len(order), 0.3))
+def pricing(rng: np.random.Generator) -> World:
+    """Sell eight seats at one of four prices, before a departure that may come at any step."""
+    seats, prices = 8, np.array([4.0, 6.0, 8.0, 10.0])
+    sale = np.tile(expit((rng.uniform(4, 8) - prices) / 1.5), (seats + 1, 1))
+    moves = 0.92 * _walk(np.zeros(sale.shape), sale)
+    moves[..., 0] += 0.08
+    fewer = np.eye(seats + 1, k=-1)[:, None, :]
+    mdp = replace(MDP.from_arrays(moves, prices[:, None] * fewer), start=np.eye(seats + 1)[-1])
+    return World(mdp, 1.0, np.tile(rng.dirichlet(np.full(4, 2.0)), (seats + 1, 1)), 200)
 
 
-def customers(rng: np.random.Generator) -> World:
-    """Offers cost margin and may raise loyalty. Spending is skewed, and nothing is discounted."""
-    levels, actions = 12, 3
-    loyalty = np.arange(levels)
-    lift = np.array([0.0, 0.3, 0.6]) + rng.normal(0, 0.3, (levels, actions))
-    leaves = expit(-1.5 - 0.12 * loyalty[:, None] - 0.5 * lift)
-    rises = expit(lift - 0.3)[..., None]
-    up, down = (np.eye(levels)[np.clip(loyalty + step, 0, levels - 1), None] for step in (1, -1))
-    moves, margin = np.zeros((levels + 1, actions, levels + 1)), np.zeros((levels + 1, actions))
-    moves[:-1, :, :-1] = (1 - leaves[..., None]) * (rises * up + (1 - rises) * down)
-    moves[:-1, :, -1], moves[-1, :, -1] = leaves, 1
-    margin[:-1] = (5.0 + loyalty[:, None]) * np.array([1.0, 0.8, 0.6])
-    mdp = replace(MDP.from_arrays(moves, margin), start=np.eye(levels + 1)[3])
-
-    def spending(rng: np.random.Generator, action: Integers, reward: Floats) -> Floats:
-        return np.asarray(reward * rng.lognormal(-0.5, 1.0, len(reward)))
-
-    return World(mdp, 1.0, rng.dirichlet([6.0, 2.0, 1.0], levels + 1), 200, spending)
+def dosing(rng: np.random.Generator) -> World:
+    """Recovery pays 1 and death nothing. The best dose rises with severity; the habit is biased."""
+    severity, dose = np.arange(12)[:, None], np.arange(5)
+    ideal = 0.4 * severity + rng.normal(0, 0.5, severity.shape)
+    better = 0.25 + 0.3 * np.exp(-((dose - ideal) ** 2) / 3)
+    moves = _walk(0.8 - better, better)
+    moves[[0, -1]] = np.eye(len(moves))[[0, -1], None]
+    recovers = np.zeros(moves.shape)
+    recovers[1, :, 0] = 1
+    mdp = replace(MDP.from_arrays(moves, recovers), start=np.isin(severity[:, 0], [4, 5, 6, 7]) / 4)
+    habit = softmax(-((dose - 0.4 * severity - rng.normal(0, 1)) ** 2) / 2, axis=1)
+    return World(mdp, 1.0, habit, 200)
 
 
-def funnel(rng: np.random.Generator) -> World:
-    """Four sure steps through layers of states. Only the last pays, and with much noise."""
-    layers, width, actions = 4, 8, 3
-    states = layers * width
-    layer = np.arange(states + 1)[:, None] // width
-    following = np.minimum((layer + 1) * width + rng.integers(width, size=(states + 1, 3)), states)
-    pay = rng.random((states + 1, actions)) * (layer == layers - 1)
-    start = (layer[:, 0] == 0) / width
-    mdp = replace(MDP.from_arrays(np.eye(states + 1)[following], pay), start=start)
+def heavy_tails(rng: np.random.Generator) -> World:
+    """A small dense Garnet, with Student's t noise whose size differs from action to action."""
+    mdp, sizes = garnet(10, 6, 8, rng), rng.lognormal(-0.7, 0.7, 6)
 
     def noise(rng: np.random.Generator, action: Integers, reward: Floats) -> Floats:
-        return np.where(reward > 0, gaussian(1.0)(rng, action, reward), 0.0)
+        return np.asarray(reward + sizes[action] * rng.standard_t(3, len(reward)))
 
-    habit = softmax(rng.normal(4 * optimal_q(mdp, 1.0), 0.7), axis=1)
-    return World(mdp, 1.0, habit, noise=noise)
+    return World(mdp, 0.9, softmax(rng.normal(2 * optimal_q(mdp, 0.9), 1), axis=1), noise=noise)

@@ -22,6 +22,10 @@ WorldName = Literal[
     "inventory",
     "customers",
     "funnel",
+    "queue",
+    "pricing",
+    "dosing",
+    "heavy_tails",
 ]
 
 

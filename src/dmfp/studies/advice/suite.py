@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dmfp.logs.log import Log
+from dmfp.studies.advice import applied_worlds as applied
 from dmfp.studies.advice import blind_worlds as blind
 from dmfp.studies.advice import development_worlds as development
 from dmfp.studies.advice import field_worlds as field
@@ -40,9 +41,13 @@ SUITE = {
     "grid": Benchmark(development.slippery_grid, (20, 80, 320)),
     "replacement": Benchmark(development.replacement(), (500, 2000, 8000)),
     "indifferent": Benchmark(development.indifferent, (10, 30, 120)),
-    "river_swim": Benchmark(blind.river_swim(), (4, 16, 64), blind=True),
-    "many_actions": Benchmark(blind.many_actions, (20, 80, 320), blind=True),
-    "inventory": Benchmark(blind.inventory, (10, 40, 160), blind=True),
-    "customers": Benchmark(blind.customers, (100, 400, 1600), blind=True),
-    "funnel": Benchmark(blind.funnel, (100, 400, 1600), blind=True),
+    "river_swim": Benchmark(applied.river_swim(), (4, 16, 64)),
+    "many_actions": Benchmark(applied.many_actions, (20, 80, 320)),
+    "inventory": Benchmark(applied.inventory, (10, 40, 160)),
+    "customers": Benchmark(applied.customers, (100, 400, 1600)),
+    "funnel": Benchmark(applied.funnel, (100, 400, 1600)),
+    "queue": Benchmark(blind.queue, (500, 2000, 8000), blind=True),
+    "pricing": Benchmark(blind.pricing, (50, 200, 800), blind=True),
+    "dosing": Benchmark(blind.dosing, (30, 120, 480), blind=True),
+    "heavy_tails": Benchmark(blind.heavy_tails, (8, 32, 128), blind=True),
 }
