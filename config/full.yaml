@@ -50,7 +50,7 @@ studies:
     scored_logs: 200
     episodes: [50, 500]
     panel_logs: 400
-  advice: {logs: 200, other_cautions: [0.5, 1, 3]}
+  advice: {logs: 200, other_cautions: [1, 3]}
 
 jobs:
   advice: { shards: 5 }

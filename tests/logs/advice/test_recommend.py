@@ -97,6 +97,21 @@ def test_noise_that_comes_a_step_later_is_not_taken_for_a_lead():
     assert changes(advised(rows.format(-3, 17), discount=1)) == {("s", "b"): 1}
 
 
+@pytest.mark.parametrize("loop", ["2.2 r 3", "3 r 1"])
+def test_the_process_is_not_parked_in_a_rarely_seen_loop_and_the_sure_change_stays(loop):
+    rows = "s good 1 s 500, s good 3 s 500, s good 2 r 3, s bad 0 s 500, s bad 2 s 500"
+    advice = advised(f"{rows}, r good 2 s 2, r bad {loop}", discount=0.9999, start="s")
+    assert changes(advice) == {("s", "good"): 1}
+
+
+def test_an_action_that_is_good_elsewhere_is_not_advised_where_its_own_rows_are_bad():
+    rows = [(s, "a", 0, 400) for s in range(30)] + [(s, "b", 0.6, 400) for s in range(1, 30)]
+    rows += [(0, "b", -0.8, 4)]
+    text = ", ".join(f"{s} {a} {mean + e} {s}! {n}" for s, a, mean, n in rows for e in (-1, 1))
+    advice = advised(text, discount=1)
+    assert changes(advice).keys() - {("0", "a")} == {(str(s), "b") for s in range(1, 30)}
+
+
 def test_tied_actions_share_the_change_and_the_chance():
     rows = "s a 1 s! 50, s a 2 s! 50, s b 1 s! 50, s b 2 s! 50, s c 0 s! 50, s c 1 s! 50"
     advice = advised(rows, discount=1)

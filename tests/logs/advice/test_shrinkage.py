@@ -13,7 +13,8 @@ SIZES = Sizes(tau=0.4, effect_sd=0.3, prob_null=0.0)
 
 
 @pytest.fixture
-def fitted(rng):
+def fitted(rng, monkeypatch):
+    monkeypatch.setattr("dmfp.logs.advice.shrinkage.MAX_LIFT", np.inf)
     visits = rng.integers(2, 30, (STATES, ACTIONS)).astype(float)
     scale = rng.uniform(1, 2, (STATES, 1))
     estimates = Estimates(rng.normal(size=visits.shape), scale**2 / visits, scale)

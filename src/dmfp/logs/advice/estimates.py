@@ -17,6 +17,7 @@ ACTION_PRIOR_ROWS = 16.0
 PAIR_PRIOR_ROWS = 60.0
 # A pair far from its state's mean may be lucky and wide: so many imagined rows land on that mean.
 DOUBT_ROWS = 2.0
+FITTING_SWEEPS = 3  # between the variances of states and of actions
 DOWNSTREAM_STEPS = 8  # over which the errors of later states are passed back
 ROUNDING = 1e-8  # differences below this share of the values are not real
 
@@ -51,7 +52,7 @@ class Estimator:
 
         spread = (scatter + rows * deviation**2).sum(axis=-1, keepdims=True)
         by_state, pooled = _shrunk(spread, np.maximum(rows.sum(axis=-1, keepdims=True) - 1, 0))
-        local = (_row_variance(scatter, rows, deviation, pooled) + floor) * reciprocal(rows)
+        local = (_row_variance(scatter, rows, deviation, pooled, floor) + floor) * reciprocal(rows)
         variance = local + self._downstream(local, policy)
         return Estimates(deviation, np.where(live, variance, 1.0), np.sqrt(by_state + floor))
 
@@ -91,7 +92,9 @@ class Estimator:
         return squared, unshared
 
 
-def _row_variance(scatter: Floats, rows: Floats, deviation: Floats, fallback: float) -> Floats:
+def _row_variance(
+    scatter: Floats, rows: Floats, deviation: Floats, fallback: float, floor: float
+) -> Floats:
     """The variance of one row's return [state, action]: the pair's own, shrunk toward its state's.
 
     An action that is wide in other states, as a gamble is, is expected to be wide here too.
@@ -99,12 +102,15 @@ def _row_variance(scatter: Floats, rows: Floats, deviation: Floats, fallback: fl
     repeats = np.maximum(rows - 1, 0)
     if not repeats.any():
         return np.full(rows.shape, fallback)
-    of_state, of_action = repeats.sum(axis=-1, keepdims=True), repeats.sum(axis=0)
-    by_state = np.full(of_state.shape, scatter.sum() / repeats.sum())
-    for _ in range(2):
-        relative = (scatter * reciprocal(by_state)).sum(axis=0)
-        by_action = (relative + ACTION_PRIOR_ROWS) / (of_action + ACTION_PRIOR_ROWS)
-        by_state, _ = _shrunk((scatter / by_action).sum(axis=-1, keepdims=True), of_state)
+    of_state, by_action = repeats.sum(axis=-1, keepdims=True), np.ones(rows.shape[1])
+    for _ in range(FITTING_SWEEPS):
+        # Actions are compared within states alone, so a state with no scatter says nothing of them.
+        own = (scatter / by_action).sum(axis=-1, keepdims=True) * reciprocal(of_state)
+        own[own < floor] = 0
+        relative = (scatter * reciprocal(own)).sum(axis=0)
+        counted = (repeats * (own > 0)).sum(axis=0)
+        by_action = (relative + ACTION_PRIOR_ROWS) / (counted + ACTION_PRIOR_ROWS)
+    by_state, _ = _shrunk((scatter / by_action).sum(axis=-1, keepdims=True), of_state)
     imagined = PAIR_PRIOR_ROWS * by_state * by_action + DOUBT_ROWS * deviation**2
     return np.asarray((scatter + imagined) / (repeats + PAIR_PRIOR_ROWS + DOUBT_ROWS))
 

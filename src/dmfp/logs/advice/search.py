@@ -18,6 +18,7 @@ from dmfp.solvers.objective import Objective
 
 DEFAULT_CAUTION = 2.0
 MAX_ITERATIONS = 10
+MAX_RETREATS = 2
 SETTLED = 0.01  # the search stops at an improvement of this share of the gain
 FREQUENCY_SHARE = 0.3  # of a state's weight, which comes from its rows and not from its occupancy
 ROWS_PER_LOG = 0.3  # to take more, a pair needs this many rows times ln(the usual action's rows)
@@ -55,6 +56,13 @@ def advise(
             leads = replace(leads, mean=np.zeros(logged.shape))
         return Bets(leads, logged, takers, weights, temperature, caution)
 
+    def revalued(policy: Floats, bets: Bets) -> Bets:
+        """Evaluate on shrunken leads: in the plug-in model, with a bonus for the difference."""
+        mixed = _mixed(policy, logged, bets.leads.trust)
+        lead = bets.advantage(policy) - ((mixed - logged) * bets.leads.estimate).sum(axis=-1)
+        estimates = estimator.estimates(*evaluator.values(mixed, bonus + lead), mixed)
+        return bets_on(estimates, evaluator.occupancy(policy))
+
     policy, bets = logged, bets_on(estimates, evaluator.logged_occupancy)
     for left in reversed(range(MAX_ITERATIONS if shown or temperature else 0)):
         before, policy = bets.worth(policy), bets.improved(policy)
@@ -65,14 +73,17 @@ def advise(
             exits = (logged > 0) & (policy >= MIN_EXIT_SHARE * logged)
             trapped = graph.trapped(exits)[:, None]
             policy, takers = np.where(trapped, logged, policy), takers & ~trapped
-        # Value the policy on shrunken leads: a plug-in evaluation, with a bonus for the difference.
-        mixed = _mixed(policy, logged, bets.leads.trust)
-        lead = bets.advantage(policy) - ((mixed - logged) * estimates.deviation).sum(axis=-1)
-        estimates = estimator.estimates(*evaluator.values(mixed, bonus + lead), mixed)
-        bets = bets_on(estimates, evaluator.occupancy(mixed))
+        bets = revalued(policy, bets)
         if last:
             break
 
+    # The last step can park the process in a rarely seen loop, which only its new occupancy shows.
+    for _ in range(MAX_RETREATS):
+        drags = bets.drags(policy)[:, None]
+        if not drags.any():
+            break
+        policy = np.where(drags, logged, policy)
+        bets = revalued(policy, bets)
     policy = np.where(bets.advantage(policy)[:, None] > 0, policy, logged)
     policy = policy if bets.worth(policy) > 0 else logged
     leads = bets.leads if shown else model.leads(estimates, sizes)

@@ -77,6 +77,13 @@ class Bets:
         too_dear = ordered[np.cumsum(ordered) > budget].min(initial=np.inf)
         return np.where((loss < too_dear * (1 - TIE))[:, None], rounded, policy)
 
+    def drags(self, policy: Floats) -> Booleans:
+        """The changed states whose gain does not pay for what their own error adds to the risk."""
+        shift, (sd, _) = policy - self.logged, self._risk(policy)
+        rest = sd**2 - self.leads.local_variance(self.occupancy[:, None] * shift)
+        added = self.caution * (sd - np.sqrt(np.maximum(rest, 0)))
+        return np.asarray(shift.any(axis=-1) & (self.occupancy * self.advantage(policy) <= added))
+
     def _risk(self, policy: Floats) -> tuple[float, Floats]:
         """The gain's sd, and its loadings on the slope and the effects."""
         leads, shift = self.leads, self.occupancy[:, None] * (policy - self.logged)

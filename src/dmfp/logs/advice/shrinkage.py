@@ -23,6 +23,9 @@ LOG_TAU_CENTRE, LOG_TAU_SCALE, LOG_TAU_DOF = -0.8, 0.6, 4  # Student's t
 DISPERSION_DOF = 200  # of a factor on all variances at once, whose sd is then 10%
 EFFECT_SDS = np.array([0.02, 0.1, 0.4])
 NULL_ODDS = 0.25  # before the log is seen
+# An action that is good nearly everywhere can be ruinous in one state. So the rest of the log
+# may lift a pair by only so many sds above its own rows (Efron and Morris's limited translation).
+MAX_LIFT = 1.0
 ADDED_COUNT = 0.5  # to each frequency
 MAX_EFFECTS = 64  # only the commonest actions get one
 
@@ -43,6 +46,7 @@ class Leads:
     Its error has a part for each pair, one for each state's level, and one that all states share.
     """
 
+    estimate: Floats  # from the pair's own rows
     mean: Floats
     trust: Floats  # the weight of a pair's own estimate in its mean
     own_variance: Floats
@@ -112,8 +116,9 @@ class LeadModel:
         residual -= regression.predicted(covariance @ score)
         trust = sizes.tau**2 * regression.weight
         borrowed = estimates.scale * ((self.visits > 0) - trust)
-        mean = estimates.deviation - borrowed * residual
-        return Leads(mean, trust, trust * estimates.variance, borrowed, regression, covariance)
+        lift = np.minimum(-borrowed * residual, MAX_LIFT * np.sqrt(estimates.variance))
+        own, variance = estimates.deviation, trust * estimates.variance
+        return Leads(own, own + lift, trust, variance, borrowed, regression, covariance)
 
     def _misfit(self, squares: Floats | float) -> Floats:
         """A weighted sum of squares as -2 log likelihood, where the variances may all be off.
