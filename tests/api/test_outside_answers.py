@@ -67,7 +67,7 @@ def test_bus_values(outside_data):
 
 def test_the_buses_get_new_engines_and_the_logged_value_stays_on_the_data(outside_data):
     findings = dmfp.analyse(outside_data / "rust_bus" / "log.csv", discount=0.9999, draws=300)
-    replaced = findings.changes.query("action == 'replace'")["state"].astype(int)
+    replaced = findings.policy.query("action == 'replace' and probability > 0")["state"].astype(int)
     assert replaced.max() == 77
     assert replaced.min() >= 60  # the log itself replaces from state 24 on
     logged = findings.policies.iloc[0]

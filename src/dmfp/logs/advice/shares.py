@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import entr
+from scipy.special import entr, wrightomega
 
 from dmfp.arrays import Booleans, Floats
 from dmfp.logs.advice.shrinkage import Leads
@@ -18,6 +18,7 @@ from dmfp.models.transitions import reciprocal
 ROUNDS = 2  # of improvement on the same leads
 # Simpler changes may cost this share of the cautious gain, but no more than so many of its sds.
 WHOLE_COST, WHOLE_COST_SDS = 0.02, 0.5
+MAX_NEWTON_STEPS = 30
 TIE = 1e-6  # leads closer than this share of the largest are tied
 
 
@@ -111,33 +112,43 @@ class Bets:
         return 1.0 if rise >= bend else float(max(rise, 0) / (bend or 1))
 
     def _best_response(self, mean: Floats, price: float) -> Floats:
-        """In each state, maximise Δ · mean - Σ curvature Δ² / 2 over the shifts Δ of the policy."""
-        logged, active, curvature = self.logged, self.takers, self._curvature(price)
+        """In each state, maximise Δ · mean - Σ curvature Δ² / 2 + ε H over the policy's shift Δ."""
+        least = TIE * (max(np.abs(mean).max(), self.temperature) or 1.0)
+        curvature = self._curvature(price) + least
+        slope = mean + curvature * self.logged  # at a share of 0
         if self.temperature:
-            mean, bend = _entropy_secant(mean, logged, active, self.temperature)
-            curvature = curvature + bend
-        ease = 1 / (curvature + TIE * (np.abs(mean).max() or 1.0))
-        while True:  # Michelot's projection: an action that falls below 0 never comes back
-            spare = np.einsum("sa,sa->s", active, logged + mean * ease) - 1
-            level = spare * reciprocal(np.einsum("sa,sa->s", active, ease))
-            policy = active * (logged + (mean - level[:, None]) * ease)
-            if not (policy < 0).any():
-                totals = policy.sum(axis=-1, keepdims=True)
-                return np.where(totals > 0, policy * reciprocal(totals), logged)
-            active = policy > 0
+            shares = _soft_shares(slope, curvature, self.takers, self.temperature)
+        else:
+            shares = _hard_shares(slope, curvature, self.takers)
+        totals = shares.sum(axis=-1, keepdims=True)
+        return np.where(totals > 0, shares * reciprocal(totals), self.logged)
 
 
-def _entropy_secant(
-    mean: Floats, logged: Floats, takers: Booleans, temperature: float
-) -> tuple[Floats, Floats]:
-    """The slope and curvature of a parabola that stands for the lead plus the entropy.
+def _hard_shares(slope: Floats, curvature: Floats, active: Booleans) -> Floats:
+    """max(slope - level, 0) / curvature, at the level where they sum to 1: a water-filling."""
+    while True:
+        ease = active / curvature
+        level = (np.einsum("sa,sa->s", slope, ease) - 1) * reciprocal(ease.sum(axis=-1))
+        shares = (slope - level[:, None]) * ease
+        if not (shares < 0).any():
+            return np.asarray(shares)
+        active = shares > 0  # an action that falls below 0 never comes back
 
-    It has their slope at the logged policy, and like them peaks at the Boltzmann policy.
+
+def _soft_shares(slope: Floats, curvature: Floats, active: Booleans, temperature: float) -> Floats:
+    """The π that solve curvature π + ε log π = slope - level, at the level where they sum to 1.
+
+    Their sum is convex in the level, so Newton's method rises to it from where the largest is 1.
     """
-    top = mean.max(axis=-1, keepdims=True, where=takers, initial=mean.min())
-    logits, logged = (mean - top) * takers / temperature, np.where(takers, logged, 1.0)
-    total = np.maximum((np.exp(logits) * takers).sum(axis=-1, keepdims=True), 1)
-    log_ratio = (logits - np.log(total * logged)) * takers
-    gap = logged * np.expm1(log_ratio)
-    bend = np.where(gap != 0, log_ratio * reciprocal(gap), 1 / logged)
-    return temperature * log_ratio, temperature * bend
+    alone = slope - curvature
+    level = alone.max(axis=-1, keepdims=True, where=active, initial=alone.min())
+    temperature = max(temperature, np.finfo(float).eps * curvature.min())
+    stiffness = curvature / temperature
+    for _ in range(MAX_NEWTON_STEPS):
+        shares = active * wrightomega(np.log(stiffness) + (slope - level) / temperature) / stiffness
+        excess = shares.sum(axis=-1, keepdims=True) - 1
+        if excess.max() < TIE:
+            break
+        fall = (shares / (temperature + curvature * shares)).sum(axis=-1, keepdims=True)
+        level = level + excess * reciprocal(fall)
+    return np.asarray(shares)
