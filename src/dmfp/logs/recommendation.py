@@ -17,7 +17,8 @@ from dmfp.models.transitions import reciprocal
 from dmfp.sampling.variates import generator
 
 CONFIRMED = 1.645  # standard deviations by which a gain must show within episodes
-# The luck in a gain is known only on average; this log's differs by about this share of it.
+# The luck in a gain is known only on average; this log's differs by about this share of it. Over
+# many choices it averages out, as the rows' own errors do.
 LUCK_ERROR = 0.35
 UNCONFIRMED = (
     "The pooled rows favour a change, but outcomes differ between episodes or periods, and the "
@@ -92,19 +93,23 @@ class Recommendation:
         )
         if gain.value <= 0:
             return gain, remark
+
+        def luck_error(luck: float) -> float:
+            return float(min(LUCK_ERROR * luck, sd))
+
         share = real_share(
             logged if baseline.within else baseline.logged,
             # Fewer rows show the same leads less clearly, so they are asked for less.
             lambda part: self._changed(fair, self._advise(part, np.sqrt(KEPT)).change),
             start.mean,
-            lambda share: float(np.hypot(sd / gain.value, LUCK_ERROR * (1 - share))),
+            lambda share: float(np.hypot(sd, luck_error(gain.value * (1 - share))) / gain.value),
             generator(self.seed),
         )
         # The splits took the rows as independent. Where they are not, the noise is greater.
         plain = Estimate.of(replace(self.policy, belief=fair), start) - Estimate.of(logged, start)
         noise = max(sd**2 / (by_rows(fair.evidence, [plain]).item() or np.inf), 1)
         luck = gain.value * (1 - share / (share + noise * (1 - share)))
-        return replace(gain, value=gain.value - luck, own=LUCK_ERROR * luck), remark
+        return replace(gain, value=gain.value - luck, own=luck_error(luck)), remark
 
     @cached_property
     def _proposed(self) -> Advice:

@@ -11,13 +11,12 @@ import numpy as np
 from dmfp.arrays import Floats
 from dmfp.logs.belief import LogBelief
 from dmfp.logs.splits import KEPT, Deck, Split
-from dmfp.logs.uncertainty.influence import Influence
 from dmfp.logs.uncertainty.plugin import PluginPolicy
 from dmfp.models.transitions import reciprocal
 
 # Partitions are added until the score is known to this share of the gain's sd.
-PRECISION = 0.12
-MIN_PARTITIONS, MAX_PARTITIONS = 4, 24
+PRECISION = 0.1
+MIN_PARTITIONS, MAX_PARTITIONS = 4, 40
 
 
 def real_share(
@@ -62,18 +61,18 @@ def _of_whole(share: float) -> float:
 def _gains(
     logged: PluginPolicy, policy: PluginPolicy, split: Split, start: Floats
 ) -> tuple[float, float]:
-    """The policy's gain by the rows that chose it, and by those held out, to first order.
+    """The policy's gain by the rows that chose it, and by those held out.
 
-    A pair's lead counts only as far as held-out rows show it, or one that is logged once would keep
-    all of its luck. Terms that are the same for each policy cancel over a partition.
+    A gain is the sum of the logged policy's advantages over the new policy's steps, and each side
+    measures those with its own rows. So a pair that no held-out row confirms adds nothing.
     """
-    seen, influence = logged.belief.evidence.transitions, Influence.of(policy, start)
-    gain = float((policy.values - logged.values) @ start)
-    shift = influence.transitions @ (split.held_rows - seen.count)
-    shift += np.sum(influence.rewards * split.held_reward)
-    unconfirmed = 1 - seen.total(split.held_rows) * reciprocal(seen.visits)
-    as_logged = np.reshape(policy.logged_share, (-1, 1))
+    seen, shift = logged.belief.evidence.transitions, 0.0
+    rest = np.reshape(policy.logged_share, (-1, 1))
     for (stage, time), usual in zip(policy.time_spent(start), logged.stages, strict=True):
-        change = stage.policy - as_logged * usual.policy
-        shift -= time @ np.vecdot(change * unconfirmed, logged.advantage(usual))
+        advantage = usual.errors.residual + seen.of_pair(logged.advantage(usual))
+        surplus = seen.total((split.held_rows - seen.count) * advantage) + split.held_reward
+        per_row = (stage.policy - rest * usual.policy) * reciprocal(seen.visits)
+        per_row += rest * reciprocal(seen.visits.sum(axis=-1, keepdims=True))
+        shift += time @ np.vecdot(per_row, surplus)
+    gain = float((policy.values - logged.values) @ start)
     return gain - shift * (1 - KEPT) / KEPT, gain + shift
