@@ -394,11 +394,10 @@ def test_a_label_that_a_spreadsheet_would_part_is_quoted():
 def test_a_policy_may_cover_some_states_only(saved):
     space = dmfp.Belief.from_log(saved(CLEAN)).space
     frame = pd.DataFrame({"state": ["low"], "action": ["wait"]})
-    for source in (saved("state,action\nlow,wait", "p.csv"), frame, {"low": "wait"}):
+    for source in (saved("state,action\nlow,wait", "p.csv"), frame):
         assert read_policy(source, space)[0].values.tolist() == [[0, 0], [0, 1]]
-    mixed = read_policy({"low": {"wait": 0.25, "sell": 0.75}}, space)[0]
-    assert mixed.values.tolist() == [[0, 0], [0.75, 0.25]]
-    assert read_policy(frame.assign(share=0.4), space)[0].values.tolist() == [[0, 0], [0, 0.4]]
+    moved = read_policy(frame.assign(share=0.5), space, logged=np.full((2, 2), 0.5))[0]
+    assert moved.values.tolist() == [[0, 0], [0.25, 0.75]]
     with pytest.raises(dmfp.InputError, match=r"sum to 0\.4"):
         read_policy(frame.assign(probability=0.4), space)
 

@@ -29,7 +29,7 @@ from dmfp.errors import InputError
 from dmfp.io.netcdf import provenance
 from dmfp.logs.advice import DEFAULT_CAUTION
 from dmfp.logs.baseline import Baseline
-from dmfp.logs.belief import LogBelief
+from dmfp.logs.belief import LogBelief, logged_policy
 from dmfp.logs.comparison import Candidate, LogComparison
 from dmfp.logs.reading.policies import POLICY, read_policy
 from dmfp.logs.recommendation import Recommendation
@@ -117,12 +117,14 @@ def compare(
     settings = described(objective, draws=draws, seed=seed)
     settings |= {"policy": list(policies), "start": start_rule(belief, start)}
 
+    logged = logged_policy(belief)[0] if isinstance(belief, LogBelief) else None
+
     def asked(policy: Any) -> Objective | Recommendation:
         if is_recommended(policy):
             settings["caution"] = caution
             return checked_recommendation(belief, objective, weights, caution, seed)
         if is_policy_table(policy, belief.space):
-            policy, _ = read_policy(policy, belief.space)
+            policy, _ = read_policy(policy, belief.space, logged=logged)
         return with_policy(belief, objective, policy)
 
     values: StartValues

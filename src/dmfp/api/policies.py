@@ -9,7 +9,7 @@ import xarray as xr
 
 from dmfp.api.aliases import PolicyLike
 from dmfp.api.step_policy import unread_schedule
-from dmfp.arrays import Floats, Integers, require_nonnegative
+from dmfp.arrays import Floats, Integers, as_number, require_nonnegative
 from dmfp.errors import InputError
 from dmfp.models.alignment import LABELLED, aligned, label_index, positions
 from dmfp.models.belief import Belief
@@ -34,7 +34,7 @@ def stated_probabilities(policy: PolicyLike, space: Space, name: str = "policy")
     """The probabilities [state, action] as given. NaN, and states that are left out, have 0."""
     given: Any = policy
     if isinstance(given, Mapping):
-        given = _from_choices(name, list(given), list(given.values()), space)
+        given = _from_mapping(name, given, space)
     elif isinstance(given, LABELLED) and given.ndim == 1:
         series = given if isinstance(given, pd.Series) else given.to_series()
         if isinstance(given, pd.Series) or given.indexes:
@@ -186,6 +186,19 @@ def _from_vector(name: str, actions: list[Any], space: Space) -> Floats:
         chosen = by_position
     _require_known(name, chosen, space.states.tolist(), actions, space)
     return np.asarray(chosen[:, None] == np.arange(count), float)
+
+
+def _from_mapping(name: str, policy: Mapping[Any, Any], space: Space) -> pd.DataFrame:
+    """Each state maps to its action, or to {action: probability}."""
+    mixes = [each if isinstance(each, Mapping) else None for each in policy.values()]
+    if not any(mixes):
+        return _from_choices(name, list(policy), list(policy.values()), space)
+    rows = np.zeros((len(policy), space.shape[1]))
+    for row, (state, choice), mix in zip(rows, policy.items(), mixes, strict=True):
+        actions = list(mix or [choice])
+        chances = [as_number(name, each) for each in mix.values()] if mix else [1.0]
+        row += chances @ _from_choices(name, [state] * len(actions), actions, space).to_numpy()
+    return pd.DataFrame(rows, label_index(list(policy)), space.actions)
 
 
 def _from_choices(name: str, states: list[Any], actions: list[Any], space: Space) -> pd.DataFrame:

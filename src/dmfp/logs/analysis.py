@@ -21,7 +21,7 @@ from dmfp.errors import DataWarning, InputError, NeverEndsError
 from dmfp.io.tables.columns import listed, shown
 from dmfp.io.tables.table import Source
 from dmfp.logs.advice import DEFAULT_CAUTION
-from dmfp.logs.belief import LogBelief, PriorChoice
+from dmfp.logs.belief import LogBelief, PriorChoice, logged_policy
 from dmfp.logs.findings import Facts, Findings, MethodAccuracy, StartStates
 from dmfp.logs.probabilities import transition_probabilities
 from dmfp.logs.reading.policies import read_policy
@@ -170,14 +170,15 @@ def _read_policies(
     supplied: Mapping[str, PolicySource], belief: LogBelief, advice: xr.Dataset, encoding: str
 ) -> tuple[dict[str, Any], list[str]]:
     """The policies with each table read, and notes on them."""
-    read, notes = dict(supplied), []
+    read, notes, logged = dict(supplied), [], logged_policy(belief)[0]
     for name, source in supplied.items():
         if is_policy_table(source, belief.space) and not is_recommended(source):
-            read[name], strangers = read_policy(_found(source), belief.space, encoding)
+            read[name], strangers = read_policy(_found(source), belief.space, encoding, logged)
             if strangers:
                 others = listed(strangers, 3)
                 notes.append(f"policy {shown(name)} lists states that have no value here: {others}")
-            again = any(np.allclose(read[name], advice[form]) for form in ("policy", "change"))
+            whole = np.where(read[name].values.any(axis=-1, keepdims=True), read[name], logged)
+            again = np.allclose(whole, advice["policy"].fillna(0))
             if again and advice["change"].any():
                 notes.append(
                     f"{shown(name)} is the advice again; if this log chose it, it scores too high"

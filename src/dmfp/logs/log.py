@@ -19,6 +19,7 @@ class Reading:
     columns: dict[str, str | list[str]] = field(default_factory=dict)  # by role
     ignored_columns: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    rows: int | None = None  # of the table, which in a panel are not its steps
     costs: bool = False  # each reward is minus a cost, and reports speak of costs
     has_actions: bool = True  # False for a Markov chain, which has one nominal action
     # The reading settings as plain JSON values, with each number of bins resolved to its edges.

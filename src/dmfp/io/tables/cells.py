@@ -16,7 +16,7 @@ MAX_REWARD = 1e60  # fourth moments of the values must stay finite
 MAX_SPELLINGS = 1000  # of yes and no in one column
 # How R, pandas, SQL, SAS and spreadsheets write a missing value.
 MISSING = frozenset(
-    {"", "NA", "N/A", "n/a", "NaN", "nan", "NaT", "<NA>", "NULL", "null", "#N/A", "."}
+    {"", "NA", "N/A", "n/a", "NaN", "nan", "NaT", "<NA>", "NULL", "null", "#N/A", ".", "\\N"}
 )
 
 GAPS = " '’\u00a0\u202f\u2009"  # these only ever part thousands

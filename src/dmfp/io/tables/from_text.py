@@ -56,11 +56,13 @@ def _loaded(layout: Layout, floats: set[int]) -> tuple[int, dict[int, Any]] | No
         require_few_rows(str(layout.file.path), rows)
     if not rows:
         return 0, {}
-    whole = plan.numbers | rough
-    return rows, {
-        place: pa.chunked_array(chunks.pop(place)) if place in whole else _joined(chunks.pop(place))
-        for place in plan.places
-    }
+    whole, columns = plan.numbers | rough, {}
+    for place in plan.places:
+        # In one piece, NumPy can use numbers where they are. Text could outgrow one piece.
+        join = pa.concat_arrays if place in floats else pa.chunked_array
+        columns[place] = (join if place in whole else _joined)(chunks.pop(place))
+        pa.default_memory_pool().release_unused()
+    return rows, columns
 
 
 def _plain_numbers(cells: pa.Array, gaps: bool) -> pa.Array | None:
@@ -83,7 +85,8 @@ def _joined(batches: list[tuple[pa.Array, Integers]]) -> pa.DictionaryArray:
     texts = pa.concat_arrays([texts.cast(pa.large_string()) for texts, _ in batches])
     distinct = texts.dictionary_encode()
     overall = distinct.indices.to_numpy()
-    codes, row = np.empty(sum(len(own) for _, own in batches), np.int32), 0
+    narrowest = np.min_scalar_type(-len(distinct.dictionary))
+    codes, row = np.empty(sum(len(own) for _, own in batches), narrowest), 0
     for texts, own in batches:
         codes[row : row + len(own)] = overall[own]
         row, overall = row + len(own), overall[len(texts) :]

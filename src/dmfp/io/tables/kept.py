@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from dmfp.errors import InputError
 from dmfp.io.tables.cells import is_text, numbers
-from dmfp.io.tables.columns import shown
+from dmfp.io.tables.columns import name_key, shown
 from dmfp.io.tables.table import Column, Origin, Table, require_few_rows
 
 NUMBER_ROLES = ("reward", "cost", "count")
@@ -27,7 +27,7 @@ class KeptTable:
     @classmethod
     def of(cls, table: Table) -> "KeptTable":
         columns = [*(column for each in table.roles.values() for column in each), *table.others]
-        cells = pa.table([column.cells for column in columns], [column.name for column in columns])
+        cells = pa.table([each.cells for each in columns], [each.name for each in columns])
         if not table.origin.is_file:  # the cells may be a view of arrays that the user edits
             copies = [pa.concat_arrays(column.chunks) for column in cells.columns]
             cells = pa.table(copies, cells.column_names)
@@ -63,7 +63,8 @@ class KeptTable:
             return f"{source.origin.locate(row)} of {source.origin.name}"
 
         origin = replace(first.origin, name="the joined log", locate=locate)
-        spare = {column.name: column for column in later.others}
+        spare = {name_key(column.name): column for column in later.others}
+        spare |= {column.name: column for column in later.others}
 
         def joined(old: Column, new: Column | None, role: str = "") -> Column:
             if new is None:
@@ -80,7 +81,9 @@ class KeptTable:
             role: [joined(old, new, role) for old, new in zip(each, later.roles[role], strict=True)]
             for role, each in first.roles.items()
         }
-        others = [joined(column, spare.get(column.name)) for column in first.others]
+        others = [
+            joined(old, spare.get(old.name, spare.get(name_key(old.name)))) for old in first.others
+        ]
         return Table(origin, first.header, rows + len(later), roles, others)
 
     def to_bytes(self) -> memoryview:

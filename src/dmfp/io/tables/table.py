@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date
 from functools import cached_property
 from typing import Any, Protocol, TypeAlias
 
@@ -65,7 +66,10 @@ class Column:
 
     @cached_property
     def encoded(self) -> tuple[pa.Array, Integers]:
-        """The distinct cells, among which may be a null, and each row's position among them."""
+        """The distinct cells, among which may be a null, and each row's position among them.
+
+        The positions may be as narrow as one byte, so widen them before any arithmetic.
+        """
         if self.is_vector:
             codes, firsts = combined([part.encoded[1] for part in self.parts()])
             return self.cells.take(firsts), codes
@@ -79,7 +83,7 @@ class Column:
             return
         row, others = int(np.argmax(wrong)), int(wrong.sum()) - 1
         cell = self.cells[row].as_py()
-        content = "is empty" if cell is None or not str(cell).strip() else f"holds {shown(cell)}"
+        content = "is empty" if cell is None or not str(cell).strip() else f"holds {_quoted(cell)}"
         more = f" ({others:,} more row{'s' * (others > 1)} like it)" if others else ""
         raise InputError(
             f"{self.origin.name}, {self.origin.locate(row)}: column {shown(self.name)} "
@@ -88,7 +92,14 @@ class Column:
 
     def cite(self, row: int) -> str:
         """Such as "line 7 holds 'x'", for messages."""
-        return f"{self.origin.locate(row)} holds {shown(self.cells[row].as_py())}"
+        return f"{self.origin.locate(row)} holds {_quoted(self.cells[row].as_py())}"
+
+
+def _quoted(cell: object) -> str:
+    """A whole number or a date as the user would type it, and not as Python does."""
+    if isinstance(cell, date):
+        return str(cell).removesuffix(" 00:00:00")
+    return shown(cell).removesuffix(".0")
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +107,7 @@ class Table:
     origin: Origin
     header: list[str]
     rows: int
-    roles: dict[str, list[Column]]  # only a state or a time can have several
+    roles: dict[str, list[Column]]  # some roles, such as the state, may have several
     others: list[Column]  # the columns with no role, or the first few of them
     notes: list[str] = field(default_factory=list)  # what the user should know of the reading
 
@@ -121,7 +132,9 @@ def combined(parts: Sequence[Integers]) -> tuple[Integers, Integers]:
         size = int(part.max(initial=0)) + 2  # codes start from -1
         if int(codes.max(initial=0)) * size >= 2**62:
             codes = pd.factorize(codes)[0]
-        codes = codes * size + (part + 1)
+        codes *= size
+        codes += part
+        codes += 1
     codes, distinct = pd.factorize(codes)
     firsts = np.empty(len(distinct), np.intp)
     firsts[codes[::-1]] = np.arange(len(codes))[::-1]

@@ -19,7 +19,7 @@ from dmfp.io.tables.columns import listed, name_key, shown
 from dmfp.io.tables.table import Column
 
 SECONDS_A_DAY = 86_400
-CALENDAR_PARTS = ("year", "quarter", "month", "day")
+CALENDAR_PARTS = ("year", "quarter", "month", "week", "day")
 # Dates are tried in these forms, once their punctuation has become spaces.
 DATES = (
     "%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %m %y", "%m %d %y", "%y %m %d", "%Y %m", "%m %Y",
@@ -34,6 +34,10 @@ UNREAD = "write a number or a date such as 2024-03-31, or give the setting date_
 class AmbiguousDateError(InputError):
     """Dates that can be read with the day first or with the month first."""
 
+    def __init__(self, message: str, likeliest: str = "") -> None:
+        super().__init__(message)
+        self.likeliest = likeliest  # a format that fits them all
+
 
 @dataclass(frozen=True, eq=False)
 class Times:
@@ -45,7 +49,7 @@ class Times:
 
 
 def read_times(columns: Sequence[Column], date_format: str | None = None) -> Times:
-    """Several columns are a year with its quarter, month or day; or a date and a time of day."""
+    """Several columns are a year with its parts, such as a month; or a date and a time of day."""
     if len(columns) == 1:
         times = _of_column(columns[0], date_format)
         columns[0].refuse(np.isnan(times.values), UNREAD)
@@ -119,11 +123,14 @@ def _of_texts(texts: pd.Series, column: Column) -> Times:
         year = texts.str.extract(r"(\d{4})")[0].astype(float)
         month = 3 * texts.str.extract(r"[Qq]([1-4])")[0].astype(float) - 2
         return _dated(year, month, 1)
+    if re.fullmatch(r"(?i)\d{4}M\d\d?", first):  # as Stata and statistical offices write months
+        return _dated(*texts.str.extract(r"^(\d{4})[Mm](\d\d?)$").astype(float).T.to_numpy(), 1)
     if re.fullmatch(r"\d{4}-?W\d\d", first):
         mondays = texts.str.replace("-", "") + "1"
         return Times(_days(pd.to_datetime(mondays, format="%GW%V%u", errors="coerce")), True, True)
     if re.match(r"\d{4}-\d\d($|-\d\d)", first):
-        starts = texts.str.replace(r"/\d{4}-.*", "", regex=True)  # pandas writes weeks as a range
+        # pandas writes a week as a range, and BigQuery names the zone.
+        starts = texts.str.replace(r"/\d{4}-.*| UTC$", "", regex=True)
         stamps = pd.to_datetime(starts, format="ISO8601", errors="coerce", utc=True)
         if stamps.notna().all():
             if not re.search(OFFSET, first):
@@ -165,7 +172,8 @@ def _of_written_dates(texts: pd.Series, column: Column) -> Times | None:
             raise AmbiguousDateError(
                 f"{column.origin.name}: in column {shown(column.name)}, the parts of the date "
                 f"{shown(example)} could be in either order; give the setting date_format as "
-                f"{best!r} or {form!r}"
+                f"{best!r} or {form!r}",
+                best,
             )
     return Times(readings[best], True, True)
 
@@ -177,6 +185,8 @@ def _punctuated(form: str, example: str) -> str:
 
 
 def _of_calendar(parts: dict[str, Column]) -> Times:
+    if parts.keys() == {"year", "week"}:
+        return _of_weeks(numbers(parts["year"]), read_times([parts["week"]]).values)
     month: Floats | int = 1
     if "month" in parts:
         distinct, codes = parts["month"].encoded
@@ -191,6 +201,15 @@ def _of_calendar(parts: dict[str, Column]) -> Times:
     times = _dated(numbers(parts["year"]), month, day)
     list(parts.values())[-1].refuse(np.isnan(times.values), f"{', '.join(parts)} make no date")
     return times
+
+
+def _of_weeks(year: Floats, week: Floats) -> Times:
+    """Calendars differ on which years have a week 53, so each has as many as the log shows."""
+    years, which = np.unique(year, return_inverse=True)
+    weeks = np.full(len(years), 52.0)
+    np.maximum.at(weeks, which, week)
+    longer = (np.cumsum(weeks - 52) - (weeks - 52))[which]
+    return Times(7 * (52 * (year - years[0]) + longer + week), in_days=True)
 
 
 def _dated(year: object, month: object, day: object) -> Times:

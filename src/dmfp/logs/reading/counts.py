@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dmfp.arrays import Floats, Integers
+from dmfp.arrays import Booleans, Floats, Integers
 from dmfp.errors import InputError
 from dmfp.io.tables.cells import is_text, numbers, read_flags, texts_of
 from dmfp.io.tables.columns import Chosen, name_key, shown
@@ -14,6 +14,7 @@ from dmfp.logs.reading.roles import COUNT_NAMES, WEIGHT_NAMES
 MAX_COUNT = 1e15
 MAX_STRATA = 12  # labels of an unused column by which counts may have been split
 MAX_SPLITS = 3  # rows for each distinct transition, in counts that were not merged fully
+MIN_LINKS = 6  # pairs of rows, from which to tell that they follow on
 MIN_FOLLOWING = 0.8  # the share of rows that follow on, in a log of single steps
 
 
@@ -97,9 +98,15 @@ def _is_merged(table: Table, count: Column, values: Floats | None) -> bool:
     def distinct(*more: Column) -> int:
         return len(combined([column.encoded[1] for column in (*keys, *more)])[1])
 
+    follows, links = _following(table)
+    in_order = len(follows) > 0 and (follows | ~links).mean() > MIN_FOLLOWING
     if distinct() == len(table):
-        return True
-    if _follows_on(table) or any(column not in keys for column in paid):
+        # A thin log repeats no row either. Its rows follow on, and a count would not vary so.
+        if values is None or links.sum() < MIN_LINKS or follows[links].mean() <= MIN_FOLLOWING:
+            return True
+        changes = np.diff(values[: len(links) + 1])[links] != 0
+        return bool(changes.mean() <= 0.5)
+    if in_order or any(column not in keys for column in paid):
         return False
     if len(table) <= MAX_SPLITS * distinct(*strata) and distinct(*strata, count) == len(table):
         return True
@@ -108,12 +115,14 @@ def _is_merged(table: Table, count: Column, values: Floats | None) -> bool:
     return "episode" in table and single and distinct(*table.roles["episode"]) == len(table)
 
 
-def _follows_on(table: Table) -> bool:
+def _following(table: Table) -> tuple[Booleans, Booleans]:
+    """Of the first rows, which lead to the state of the next row, and which would in a log."""
     if "next_state" not in table or table["state"].is_vector or table["next_state"].is_vector:
-        return False
+        return np.zeros(0, bool), np.zeros(0, bool)
     follows = texts_of(table["next_state"])[:-1] == texts_of(table["state"])[1:]
+    links = np.ones(len(follows), bool)
     if "done" in table:
-        follows |= read_flags(table["done"])[0][: len(follows)]
+        links &= ~read_flags(table["done"])[0][: len(follows)]
     if "episode" in table:
-        follows |= np.diff(table["episode"].encoded[1][: len(follows) + 1]) != 0
-    return bool(follows.mean() > MIN_FOLLOWING)
+        links &= np.diff(table["episode"].encoded[1][: len(follows) + 1]) == 0
+    return follows, links

@@ -8,10 +8,10 @@ import pyarrow as pa
 
 from dmfp.arrays import Floats, Integers
 from dmfp.errors import InputError
-from dmfp.io.tables.cells import is_text, numbers
+from dmfp.io.tables.cells import is_text, numbers, texts_of
 from dmfp.io.tables.columns import name_key
 from dmfp.io.tables.table import Column, Table
-from dmfp.io.tables.times import read_times
+from dmfp.io.tables.times import AmbiguousDateError, Times, read_times
 from dmfp.logs.reading.bins import equally_full
 from dmfp.logs.reading.roles import SUBJECT_NAMES
 
@@ -32,9 +32,10 @@ def read_covariates(table: Table, source: Integers) -> dict[str, Integers]:
 def _groups(column: Column) -> Integers | None:
     key = name_key(column.name)
     identifier = key in SUBJECT_NAMES or key.endswith(("id", "index")) or key.startswith("unnamed")
-    values = None if identifier else _ordered_values(column)
-    if values is not None and not (np.diff(values) == 1).all():
-        return _by_quantile(values)
+    few_texts = is_text(column.cells) and len(column.encoded[0]) <= MAX_GROUPS
+    ordered = None if identifier or few_texts else ordered_values(column)
+    if ordered is not None and not (np.diff(ordered.values) == 1).all():
+        return _by_quantile(ordered.values)
     counts = np.bincount(column.encoded[1])
     common = np.argsort(-counts, kind="stable")[: MAX_GROUPS - 1]
     common = common[counts[common] > 1]
@@ -47,17 +48,25 @@ def _groups(column: Column) -> Integers | None:
     return group[column.encoded[1]]
 
 
-def _ordered_values(column: Column) -> Floats | None:
+def ordered_values(column: Column) -> Times | None:
     """Numbers or dates, with NaN where one is missing; None for labels."""
     text = is_text(column.cells)
-    if not text or MAX_GROUPS < len(column.encoded[0]) <= MAX_PARSED:
+    if not text or (len(column.encoded[0]) <= MAX_PARSED and _has_digits(column)):
         distinct, codes = column.encoded if text else (column.cells, slice(None))
         each = Column(column.name, distinct, replace(column.origin, locate=str))
         with suppress(InputError, pa.ArrowException):
-            return numbers(each, gaps=True)[codes]
+            return Times(numbers(each, gaps=True)[codes])
         with suppress(InputError, pa.ArrowException):
-            return read_times([each]).values[codes]
+            try:
+                times = read_times([each])
+            except AmbiguousDateError as doubt:  # either reading shows that they are dates
+                times = read_times([each], doubt.likeliest)
+            return replace(times, values=times.values[codes])
     return None
+
+
+def _has_digits(column: Column) -> bool:
+    return any(letter.isdigit() for text in texts_of(column, 100) for letter in text)
 
 
 def _by_quantile(values: Floats) -> Integers:

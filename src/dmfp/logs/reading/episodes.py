@@ -60,24 +60,36 @@ def _in_time_order(table: Table, rows: Rows, asked: ReadingSettings) -> tuple[Ta
     as_filed = None
     for columns in time_candidates(table, asked.columns):
         try:
-            time = read_times(columns, asked.date_format).values[rows.source]
+            times = read_times(columns, asked.date_format)
         except InputError:
             chosen = "time" in table or asked.date_format is not None
             if chosen and _breaks(rows, sorting(rows.subject, None, len(rows))):
                 raise
             continue
+        time = times.values[rows.source]
         timed, order = replace(rows, time=time), sorting(rows.subject, time, len(rows))
         if order is None:
             return table.with_role("time", *columns), timed
         if as_filed is None:
             as_filed = _breaks(rows, sorting(rows.subject, None, len(rows)))
         breaks = _breaks(rows, order)
+        if not (as_filed or times.is_date or "time" in table or _keeps_paths(rows, order)):
+            continue  # a duration, which by chance makes other paths of the same rows
         if rows.subject is not None and breaks <= as_filed:
             return table.with_role("time", *columns), timed.take(order)
         # With no episode column, a step number would interleave the episodes.
         if rows.subject is None and not breaks and (np.diff(time[order]) > 0).all():
             return table.with_role("time", *columns), timed.take(order)
     return table, rows
+
+
+def _keeps_paths(rows: Rows, order: Integers) -> bool:
+    """Whether each episode passes the same states, and stops at the same place, as in the file."""
+    as_filed = sorting(rows.subject, None, len(rows))
+    at: Any = slice(None) if as_filed is None else as_filed
+    return rows.subject is None or all(
+        np.array_equal(each[at], each[order]) for each in (rows.state, rows.stops)
+    )
 
 
 def _breaks(rows: Rows, order: Integers | None) -> int:

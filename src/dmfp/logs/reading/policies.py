@@ -1,10 +1,6 @@
 """Read a policy for the states and actions of a log."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
-import pandas as pd
 import xarray as xr
 
 from dmfp.arrays import Floats, Integers
@@ -16,22 +12,19 @@ from dmfp.io.tables.read import read_table
 from dmfp.io.tables.spellings import lookalike_key, tidied, value_key
 from dmfp.io.tables.spreadsheet import as_text
 from dmfp.io.tables.table import Column, Source, Table
-from dmfp.models.space import Space, label_text
+from dmfp.models.space import Space
 
 POLICY = Form("policy", ("state", "action"), ("probability", "share"))
 
 
 def read_policy(
-    source: Source | Mapping[Any, Any], space: Space, encoding: str = "utf-8"
+    source: Source, space: Space, encoding: str = "utf-8", logged: Floats | None = None
 ) -> tuple[xr.DataArray, list[str]]:
     """Return probabilities [state, action], and the listed states that the log does not hold.
 
-    The source is a table, or a mapping from each state to its action or to {action: probability}.
-    The row of a state that it leaves out is all zeros. With a `share` column in place of
-    `probability`, a state's row may sum to less than 1.
+    The row of a state that the table leaves out is all zeros. A `share` column, in place of
+    `probability`, moves that share of a state's visits, and the rest follow `logged`.
     """
-    if isinstance(source, Mapping) and not {*POLICY.required} <= source.keys():
-        source = _listing(source)
     table = read_table(source, POLICY, encoding=encoding)
     state, strangers = _positions(table["state"], space.states.tolist())
     action, _ = _positions(table["action"], space.actions.tolist())
@@ -52,17 +45,10 @@ def read_policy(
     policy = np.zeros(space.shape)
     np.add.at(policy, (state[acting], action[acting]), chance[acting])
     _refuse_slips(table, space, policy, strangers)
+    if "probability" not in table and logged is not None:
+        moved = policy.sum(axis=-1, keepdims=True)
+        policy += (moved > 0) * (1 - moved).clip(0) * logged
     return xr.DataArray(policy, [("state", space.states), ("action", space.actions)]), strangers
-
-
-def _listing(policy: Mapping[Any, Any]) -> pd.DataFrame:
-    rows = [
-        (label_text(state), label_text(action), chance)
-        for state, choice in policy.items()
-        for action, chance in (choice if isinstance(choice, Mapping) else {choice: 1}).items()
-    ]
-    frame = pd.DataFrame(rows, columns=["state", "action", "probability"])
-    return frame.set_axis([state for state, _, _ in rows])
 
 
 def _chances(table: Table, state: Integers) -> Floats:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from dmfp.arrays import Booleans, Floats, Integers
@@ -23,6 +23,7 @@ from dmfp.io.tables.table import Source, Table
 from dmfp.logs.log import Given, Log, Reading
 from dmfp.logs.reading.counts import read_counts, with_counts
 from dmfp.logs.reading.covariates import read_covariates
+from dmfp.logs.reading.doubts import panel_doubts
 from dmfp.logs.reading.endings import read_ends, refuse_unflagged_ends, without_resets
 from dmfp.logs.reading.episodes import with_counted_starts, with_episodes
 from dmfp.logs.reading.gaps import read_missing_labels, with_unnamed_next_states
@@ -64,6 +65,7 @@ def log_of(table: Table, asked: ReadingSettings, dead_ends: str | None) -> Log:
     refuse_other_shapes(table)
     done, cut = read_ends(table)
     table, timeline, clock = _settled(table, asked, done, cut)
+    done = done if timeline is None else timeline.done
     rows, states, actions, edges = _read_rows(table, asked, done, cut)
 
     if timeline is not None:
@@ -109,8 +111,9 @@ def _settled(
             faults.append("each row is already a step, so the setting step does not apply")
     else:
         try:
-            timeline = read_timeline(table, asked, cut if done is None else done | cut)
+            timeline = read_timeline(table, asked, done, cut)
             table = with_counts(timeline.table, asked.columns, (timeline.order, timeline.episode))
+            faults += panel_doubts(timeline, asked)
             clock = time_in_steps(timeline, asked.step)
         except InputError as error:
             faults.append(str(error))
@@ -162,13 +165,19 @@ def _as_single_steps(table: Table, rows: Rows, asked: ReadingSettings) -> tuple[
     """Each row is an episode. Those of one customer still belong together."""
     if rows.done is None and "next_state" not in asked.columns:
         table.notes.append("each episode has one row, so each row was read as a one-step decision")
-    rows = replace(rows, done=np.ones(len(rows), bool), cut=np.zeros(len(rows), bool))
+    single = replace(rows, done=np.ones(len(rows), bool), cut=np.zeros(len(rows), bool))
     if rows.count is not None:
-        return table, rows
+        return table, single
     columns = table.roles.get("episode", subject_candidates(table, asked.columns)[:1])
     if not columns:
-        return table, replace(rows, episode=rows.source)
-    rows = replace(rows, episode=rows.source, subject=read_subjects(columns))
+        return table, replace(single, episode=rows.source)
+    subject = read_subjects(columns)
+    if rows.done is None and subject.max() + 1 < len(rows):
+        table.notes.append(
+            "next_state is turned off, so each row was read as a one-step decision; leave that out "
+            f"if the rows of each {shown(columns[0].name)} are a history"
+        )
+    rows = replace(single, episode=rows.source, subject=subject)
     return table.with_role("episode", *columns), rows
 
 
@@ -184,6 +193,7 @@ def _reading(table: Table, asked: ReadingSettings, edges: dict[str, list[float]]
         columns=names,
         ignored_columns=[name for name in table.header if name and name not in used],
         notes=table.notes,
+        rows=len(table),
         costs="cost" in names,
         has_actions="action" in table,
         settings=asked.model_dump() | {"bins": edges},
@@ -200,8 +210,8 @@ def _log(
     """Keep the labels that the transitions use, and number the episodes from 0."""
     states, (state, next_state) = _used(states, rows.state, rows.next_state)
     actions, (action,) = _used(actions, rows.action)
-    episode = None if rows.episode is None else pd.factorize(rows.episode)[0].astype(np.int32)
-    subject = None if rows.subject is None else pd.factorize(rows.subject)[0].astype(np.int32)
+    episode = _renumbered(rows.episode)
+    subject = None if rows.subject is rows.episode else _renumbered(rows.subject)
     if subject is not None and episode is not None and np.array_equal(subject, episode):
         subject = None
     return Log(
@@ -220,6 +230,13 @@ def _log(
         covariates=read_covariates(table, rows.source),
         reading=reading,
     )
+
+
+def _renumbered(groups: Integers | None) -> Integers | None:
+    """From 0, in the order of first appearance."""
+    if groups is None:
+        return None
+    return np.asarray(pa.array(groups).dictionary_encode().indices, np.int32)
 
 
 def _used(labels: NDArray[Any], *codes: Integers) -> tuple[NDArray[Any], Sequence[Integers]]:

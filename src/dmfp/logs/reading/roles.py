@@ -25,6 +25,7 @@ TIME_NAMES = (
     "days", "week", "weeks", "month", "months", "quarter", "year", "years", "period", "timestep",
     "step", "visit", "wave",
 )  # fmt: skip
+CALENDARS = (("year", "month", "day"), ("year", "week"), ("year", "month"), ("year", "quarter"))
 COUNT_NAMES = frozenset({"n", "freq", "nobs", "cnt", "occurrences", "ntransitions"})
 WEIGHT_NAMES = frozenset({"weight", "weights", "frequency", "wt"})  # or else measurements
 
@@ -84,7 +85,7 @@ def time_candidates(table: Table, chosen: Chosen) -> Iterator[list[Column]]:
         yield [named["date"], named["time"]]
     for name in TIME_NAMES:
         if name == "day":
-            for parts in (("year", "month", "day"), ("year", "month"), ("year", "quarter")):
+            for parts in CALENDARS:
                 if named.keys() >= {*parts}:
                     yield [named[part] for part in parts]
         if name in named:

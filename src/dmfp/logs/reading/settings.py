@@ -151,5 +151,10 @@ class ReadingSettings(Section):
             return cls(**settings)
         except ValidationError as error:
             fault = error.errors()[0]
+            if fault["type"] == "extra_forbidden":
+                known = ", ".join(cls.model_fields)
+                raise InputError(
+                    f"{fault['loc'][0]} is no setting; a log is read by {known}"
+                ) from None
             message = fault["msg"].removeprefix("Value error, ").removeprefix("Input ")
             raise InputError(f"{fault['loc'][0]} {message}") from None

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from dmfp.arrays import Floats, Integers
+from dmfp.arrays import Booleans, Floats, Integers
 from dmfp.errors import InputError
 from dmfp.io.tables.columns import name_key, shown
 from dmfp.io.tables.times import SECONDS_A_DAY
@@ -73,18 +73,24 @@ def _months(days: Floats) -> Floats:
     return month.astype(int) + into / 31
 
 
+def odd_gaps(gaps: Floats, of_dates: bool) -> Booleans:
+    """Which gaps differ from the usual one."""
+    usual = float(np.median(gaps))
+    odd = np.abs(gaps - usual) > GAP_SLACK * usual
+    # Calendar months last 28 to 31 days, and their last working days are a little further apart.
+    if of_dates and usual > 27:
+        months = round(usual / 30.44)
+        odd &= (np.abs(gaps - 30.44 * months) > 4) | (abs(usual - 30.44 * months) > 4)
+    return odd
+
+
 def _require_equal_gaps(timeline: Timeline, time: Floats, episode: Integers) -> None:
     assert timeline.times is not None
     within = episode[1:] == episode[:-1]
     gaps = np.diff(time)[within]
     if not len(gaps):
         return
-    usual = float(np.median(gaps))
-    odd = np.abs(gaps - usual) > GAP_SLACK * usual
-    # Calendar months last 28 to 31 days, and their last working days are a little further apart.
-    if timeline.times.is_date and usual > 27:
-        months = round(usual / 30.44)
-        odd &= (np.abs(gaps - 30.44 * months) > 4) | (abs(usual - 30.44 * months) > 4)
+    usual, odd = np.median(gaps), odd_gaps(gaps, timeline.times.is_date)
     if not odd.any():
         return
     column, in_days = timeline.table["time"], timeline.times.in_days

@@ -6,6 +6,7 @@ import numpy as np
 
 from dmfp.arrays import Booleans, Integers
 from dmfp.errors import InputError
+from dmfp.io.tables.cells import texts_of
 from dmfp.io.tables.columns import listed, name_key, shown
 from dmfp.io.tables.table import Column, Table
 from dmfp.io.tables.times import AmbiguousDateError, Times, read_times
@@ -17,9 +18,11 @@ from dmfp.logs.reading.roles import (
     subject_candidates,
     time_candidates,
 )
-from dmfp.logs.reading.rows import firsts_of, occurring, sorting
+from dmfp.logs.reading.rows import firsts_of, lasts_of, occurring, sorting
 from dmfp.logs.reading.settings import ReadingSettings
 
+KEEP_ORDER = "; or turn the time off with the setting columns (time=) to keep the file's order"
+MIN_STOPS = 8  # from which to tell that each label stops only once
 ONE_RUN = "turn the role off (episode=, or None in Python) if the log is one long run"
 
 
@@ -32,19 +35,22 @@ class Timeline:
     episode: Integers
     subject: Integers | None  # by the table's rows, as the times are
     times: Times | None
+    done: Booleans | None  # by the table's rows
 
 
 def is_one_step(table: Table, asked: ReadingSettings, done: Booleans | None) -> bool:
     """Whether each row is a whole episode, so that the table needs no next state."""
-    if "next_state" in asked.columns:
-        # Turning the next state off says that there is none, unless that overrules a column.
-        ordered = done is not None or "episode" in table or "episode" in asked.columns
-        ordered |= bool(subject_candidates(table, asked.columns))
-        ordered |= any(time_candidates(table, asked.columns))
-        if not (ordered and any(could_be_next_state(column, table) for column in table.others)):
-            return True
     if done is not None:
         return bool(done.all())
+    if "next_state" in asked.columns:
+        # Turning the next state off says that there is none, unless that overrules a column. A
+        # chain has no decisions, so there it can only mean that the column is missing.
+        ordered = "episode" in table or "episode" in asked.columns
+        ordered |= bool(subject_candidates(table, asked.columns))
+        ordered |= any(time_candidates(table, asked.columns))
+        overruled = any(could_be_next_state(column, table) for column in table.others)
+        if not (ordered and (overruled or "action" not in table)):
+            return True
     if "episode" in table:
         return bool(read_subjects(table.roles["episode"]).max() + 1 == len(table))
     if "episode" in asked.columns or subject_candidates(table, asked.columns):
@@ -53,8 +59,11 @@ def is_one_step(table: Table, asked: ReadingSettings, done: Booleans | None) -> 
     return any(name_key(column.name) in SUBJECT_NAMES - {"id"} for column in table.others)
 
 
-def read_timeline(table: Table, asked: ReadingSettings, stops: Booleans) -> Timeline:
-    """`stops` marks the rows at which the process or its recording ends."""
+def read_timeline(
+    table: Table, asked: ReadingSettings, done: Booleans | None, cut: Booleans
+) -> Timeline:
+    """`done` marks the rows at which the process ends, and `cut` those at which its record does."""
+    stops = cut if done is None else done | cut
     table = _with_episode_column(table, asked, stops)
     subject = read_subjects(table.roles["episode"]) if "episode" in table else None
     columns, times, order = _time_order(table, asked, subject, stops)
@@ -66,8 +75,20 @@ def read_timeline(table: Table, asked: ReadingSettings, stops: Booleans) -> Time
             f"one with the setting columns (next_state=NAME, or episode=NAME), or {ONE_RUN}. "
             "If each row is a decision with no sequel, turn next_state off instead (next_state=)"
         )
-    episode = _runs(order, subject, stops)
-    return Timeline(table, order, episode, subject, times)
+    if subject is not None and done is not None and _is_outcome(done[order], subject[order]):
+        table.notes.append(
+            f"{shown(table['done'].name)} is the same in all rows of each episode, so it was taken "
+            "to mark only the last"
+        )
+        done = done & occurring(order[lasts_of(subject[order])], len(table))[:-1]
+        stops = done | cut
+    return Timeline(table, order, _runs(order, subject, stops), subject, times, done)
+
+
+def _is_outcome(done: Booleans, subject: Integers) -> bool:
+    """Whether a flag says how each episode will end, in every row of it. The rows are sorted."""
+    within = ~lasts_of(subject)[:-1]
+    return bool(done[:-1][within].any() and (done[:-1] == done[1:])[within].all())
 
 
 def _with_episode_column(table: Table, asked: ReadingSettings, stops: Booleans) -> Table:
@@ -76,7 +97,8 @@ def _with_episode_column(table: Table, asked: ReadingSettings, stops: Booleans) 
     named = subject_candidates(table, asked.columns)
     if len(named) == 1:
         return table.with_role("episode", named[0])
-    rivals = named or [column for column in table.others if _could_be_episode(column, stops)]
+    irregular = asked.step is not None
+    rivals = named or [each for each in table.others if _could_be_episode(each, stops, irregular)]
     if rivals:
         raise InputError(
             f"{listed([column.name for column in rivals])} could be the episode; choose one or "
@@ -85,14 +107,25 @@ def _with_episode_column(table: Table, asked: ReadingSettings, stops: Booleans) 
     return table
 
 
-def _could_be_episode(column: Column, stops: Booleans) -> bool:
-    """By its name, or since its labels come in blocks that no flagged end parts."""
+def _could_be_episode(column: Column, stops: Booleans, irregular: bool) -> bool:
+    """Whether the column parts rows that no flagged end does, and its labels look like episodes.
+
+    They do by its name, if they come in blocks, or if each stops only at its last row. Where the
+    rows are `irregular` in time, any labels may be episodes that run side by side.
+    """
     key = name_key(column.name)
     if key in TIME_NAMES or not 1 < len(column.encoded[0]) <= len(column) / 2:
         return False
     firsts = firsts_of(column.encoded[1])
-    unflagged = (firsts[1:] & ~stops[:-1]).any()
-    return bool(unflagged and (key.endswith("id") or firsts.sum() == len(column.encoded[0])))
+    if not (firsts[1:] & ~stops[:-1]).any():
+        return False
+    if key.endswith("id") or firsts.sum() == len(column.encoded[0]):
+        return True
+    if not stops.any():
+        return irregular and not any("." in text.rstrip("0")[:-1] for text in texts_of(column, 100))
+    last = np.empty(len(column.encoded[0]), np.intp)
+    last[column.encoded[1]] = np.arange(len(column))
+    return bool(stops[last].sum() == stops.sum() >= MIN_STOPS)
 
 
 def _runs(order: Integers, subject: Integers | None, stops: Booleans) -> Integers:
@@ -123,7 +156,8 @@ def _time_order(
         else:
             found.append((columns, times, order))
     if faults and not found:
-        raise faults[0]
+        hint = "" if "time" in asked.columns or "time=" in str(faults[0]) else KEEP_ORDER
+        raise InputError(f"{faults[0]}{hint}")
     for columns, _, order in found[1:]:
         if not np.array_equal(order, found[0][2]):
             first = ",".join(column.name for column in found[0][0])
@@ -162,7 +196,8 @@ def _unique_order(
         "time with the setting columns (time=NAME, or time= to keep the file's order)"
         if subject is not None
         else "another row has the same time; say whose rows they are with the setting columns "
-        "(episode=NAME), or turn the time off (time=) to keep the file's order"
+        "(episode=NAME), or turn the time off (time=) to keep the file's order, or next_state "
+        "(next_state=) if each row is a decision with no sequel"
     )
     column.refuse(occurring(order[1:][tied], len(column))[:-1], remedy)
     return order
