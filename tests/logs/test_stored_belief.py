@@ -85,3 +85,10 @@ def test_sampled_rewards_have_the_posteriors_spread(rng):
     variance = dmfp.posterior(belief, discount=0, method="dmfp").q_var.item()
     assert_within_errors(np.var(rewards, ddof=1), variance, variance * np.sqrt(2 / count))
     assert repr(belief).startswith("Belief(1 state, 1 action; a log of 40 transitions")
+
+
+def test_new_rows_may_spell_the_header_in_another_case():
+    rows = pd.read_csv(PANEL)
+    early = dmfp.Belief.from_log(rows[rows["year"] < 2019], rewards=1)
+    later = rows[rows["year"] >= 2019]
+    assert_same(early.update(later.rename(columns=str.upper)), early.update(later))

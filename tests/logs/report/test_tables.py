@@ -152,3 +152,28 @@ def test_an_approximation_shows_its_error_against_a_sample():
 def test_a_belief_takes_no_reading_settings():
     with pytest.raises(dmfp.InputError, match="give dead_ends to"):
         dmfp.analyse(dmfp.Belief.from_log(EXAMPLE), discount=0.9, dead_ends="terminal")
+
+
+def test_the_changes_can_be_passed_back_as_a_policy():
+    advised = dmfp.analyse(EXAMPLE, temperature=10, **OPTIONS)
+    assert advised.changes.groupby("state")["share"].sum().min() < 1
+    mixes = advised.policy.groupby("state").apply(lambda rows: rows.set_index("action").probability)
+    nested = {state: mixes[state].to_dict() for state in advised.policy["state"]}
+    forms = {"changes": advised.changes, "policy": advised.policy, "nested": nested}
+    again = dmfp.analyse(EXAMPLE, temperature=10, policies=forms, **OPTIONS)
+    assert np.ptp(again.policies["plugin"][2:]) < 1e-9
+    assert len(again.findings.facts.policy_notes) == 2
+
+
+def test_the_verdict_does_not_hide_a_better_policy_of_ones_own():
+    own = {"offer": {"at risk": "discount"}}
+    summary = " ".join(dmfp.analyse(EXAMPLE, caution=1000, policies=own, **OPTIONS).summary.split())
+    assert summary.startswith("Change nothing.")
+    assert "But your policy 'offer' shows a gain" in summary
+
+
+def test_the_summary_counts_a_panels_rows_apart_from_its_steps():
+    panel = {"id": [1, 1, 1, 2, 2], "state": [*"ababa"]}
+    summary = dmfp.analyse(panel, rewards=0, **OPTIONS).summary
+    assert summary.startswith("The value from the start is 0. ")
+    assert "5 rows, 3 transitions" in summary

@@ -40,7 +40,9 @@ def test_intervals_cover_the_truth(rng, make, rows):
 
 
 def test_the_flat_prior_does_not(rng):
-    assert (cell(CASES["replacement"](rng), rng, 2000, 20, "flat")["coverage"] < least_coverage(20)).any()
+    assert (
+        cell(CASES["replacement"](rng), rng, 2000, 20, "flat")["coverage"] < least_coverage(20)
+    ).any()
 
 
 @pytest.mark.filterwarnings("ignore::dmfp.DataWarning")

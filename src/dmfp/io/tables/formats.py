@@ -74,7 +74,13 @@ def _read_json_lines(file: TextFile) -> pd.DataFrame:
     ).opened() as text:
         as_typed = {"dtype": False, "convert_dates": False, "precise_float": True}
         with pd.read_json(text, lines=True, chunksize=100_000, **as_typed) as chunks:
-            return pd.concat(chunks)
+            frame = pd.concat(chunks)
+    if frame.shape[0] == 1 and frame.map(lambda cell: isinstance(cell, dict)).all(axis=None):
+        raise InputError(
+            f"{file.path} is one JSON value; save it with one object a line (in pandas, with "
+            'to_json(orient="records", lines=True))'
+        )
+    return frame
 
 
 def _table_of_workbook(

@@ -17,7 +17,10 @@ class Precision:
     @classmethod
     def of(cls, means: Iterable[float], sds: Iterable[float]) -> "Precision":
         """Two digits of the lower median sd; where nothing is uncertain, six of the values."""
-        size = max(map(abs, means), default=0) or 1.0
+        sds = list(sds)
+        size = max(map(abs, [*means, *sds]), default=0)
+        if not size:
+            return cls(".0f")
         real = sorted(sd for sd in sds if sd > 1e-9 * size)
         sd = real[(len(real) - 1) // 2] if real else 1e-4 * size
         decimals = max(0, 1 - math.floor(math.log10(sd)))

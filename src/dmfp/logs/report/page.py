@@ -34,7 +34,7 @@ def article(tables: Tables, images: Mapping[str, bytes]) -> str:
 
 def _parts(tables: Tables, images: Mapping[str, bytes]) -> Iterator[str]:
     measure, gain = tables.measure, wording.gain_word(tables)
-    advised, facts = not tables.changes.empty, tables.findings.facts
+    advised = not tables.changes.empty
 
     def figure(name: str, description: str) -> str:
         source = "data:image/png;base64," + b64encode(images[f"{name}.png"]).decode()
@@ -82,11 +82,11 @@ def _parts(tables: Tables, images: Mapping[str, bytes]) -> Iterator[str]:
         (row.check, f"{row.finding} {row.suggestion}", row.outcome)
         for row in checks.sort_values("passed", kind="stable").itertuples()
     )
-    yield from _notes([tables.findings.checks.attrs["unseen"]])
+    yield from _notes(wording.unseen(tables))
 
     yield _tag("h2", "What was assumed")
     yield _definitions(wording.assumptions(tables).items())
-    yield _tag("p", f"Made by dmfp {__version__} from {facts.coverage.rows:,} rows.", "note")
+    yield _tag("p", f"Made by dmfp {__version__}.", "note")
 
 
 def _long_table(

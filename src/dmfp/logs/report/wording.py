@@ -13,6 +13,7 @@ from dmfp.logs.findings import Facts, StartStates
 from dmfp.logs.log import Reading
 from dmfp.logs.report.formats import Precision, chance, counted, percent, printable, sentence
 from dmfp.logs.report.tables import Tables
+from dmfp.logs.settings import OWN_POLICIES
 
 CALIBRATED_VISITS = 50  # the median at which the calibration study checks the intervals
 PASSED, FAILED, UNCHECKED = "passed", "failed", "not checked"
@@ -37,44 +38,75 @@ def question(tables: Tables) -> str:
     """What the numbers measure."""
     settings = tables.findings.settings
     asked = [f"discount {settings['discount']:.15g}"]
-    asked += [f"{name} {settings[name]:g}" for name in ("horizon", "temperature") if settings[name]]
+    asked += [f"horizon {settings['horizon']:,}"] if settings["horizon"] is not None else []
+    asked += [f"temperature {settings['temperature']:g}"] if settings["temperature"] else []
     return f"{tables.measure} from the start states, {', '.join(asked)}"
 
 
 def verdict(tables: Tables) -> list[str]:
     """What to do, in one sentence, and then what that rests on."""
-    found, policies, measure = tables.findings, tables.policies, tables.measure
-    logged, advised = policies.iloc[0], policies.iloc[1]
-    digits = Precision.of(policies["mean"], policies["sd"])
-    now = digits.number(logged["mean"])
-    interval = digits.interval(logged["q05"], logged["q95"])
-    if not found.facts.reading.has_actions:
-        said = [f"The {measure} from the start is {now}.", f"Its 90% interval is {interval}."]
-        said += ["The log has no actions, so there is nothing to advise."]
-    elif tables.changes.empty:
-        reason = sentence(found.advice.attrs.get("withheld", ""))
-        if not tables.has_choices:
-            reason = "The log has one action in each state, so there is nothing to compare."
-        said = ["Change nothing.", reason or "The log does not show that any change would help."]
-        said += [f"As logged, the {measure} from the start is {now} (90% interval {interval})."]
-    else:
-        coverage = found.facts.coverage
-        states = counted(coverage.states - coverage.terminal_states, "state")
-        where = f"{tables.changes['state'].nunique():,} of {states}"
-        gain = (
-            f"{gain_word(tables)} is {digits.number(advised['gain_mean'])} (90% interval "
-            f"{digits.interval(advised['gain_q05'], advised['gain_q95'])}) on a logged {measure} "
-            f"of {now}, and the chance that it helps is {chance(advised['prob_beats_logged'])}."
-        )
-        if advised["gain_q05"] > 0:
-            said = [f"Change what is done in {where}.", f"The expected {gain}"]
-        else:
-            said = [f"A change in {where} may help, but this log is not enough to show it."]
-            said += [f"The expected {gain}", "Try it on a part first."]
-    if failed := int((outcomes(tables) == FAILED).sum()):
-        made = counted(int((outcomes(tables) != UNCHECKED).sum()), "check")
+    digits = Precision.of(tables.policies["mean"], tables.policies["sd"])
+    said = list((_no_change if tables.changes.empty else _change)(tables, digits))
+    said += _better_policy(tables, digits)
+    words = outcomes(tables)
+    if failed := int((words == FAILED).sum()):
+        made = counted(int((words != UNCHECKED).sum()), "check")
         said += [f"The log failed {failed} of {made}, so its states miss something: see Checks."]
     return said
+
+
+def _no_change(tables: Tables, digits: Precision) -> Iterator[str]:
+    logged, measure = tables.policies.iloc[0], tables.measure
+    now, interval = digits.number(logged["mean"]), digits.interval(logged["q05"], logged["q95"])
+    if not tables.findings.facts.reading.has_actions:
+        yield f"The {measure} from the start is {now}."
+        yield f"Its 90% interval is {interval}."
+        yield "The log has no actions, so there is nothing to advise."
+        return
+    yield "Change nothing."
+    if not tables.has_choices:
+        yield "The log has one action in each state, so there is nothing to compare."
+    else:
+        withheld = sentence(tables.findings.advice.attrs.get("withheld", ""))
+        yield withheld or "The log does not show that any change would help."
+    yield f"As logged, the {measure} from the start is {now} (90% interval {interval})."
+
+
+def _change(tables: Tables, digits: Precision) -> Iterator[str]:
+    logged, advised = tables.policies.iloc[0], tables.policies.iloc[1]
+    coverage, parts = tables.findings.facts.coverage, tables.changes.groupby("state")
+    where = f"{parts.ngroups:,} of {counted(coverage.states - coverage.terminal_states, 'state')}"
+    clear = advised["gain_q05"] > 0
+    if clear:
+        yield f"Change what is done in {where}."
+    else:
+        yield f"A change in {where} may help, but this log is not enough to show it."
+    yield (
+        f"The expected {gain_word(tables)} is {_gain(advised, digits)} on a logged "
+        f"{tables.measure} of {digits.number(logged['mean'])}, and the chance that it helps is "
+        f"{chance(advised['prob_beats_logged'])}."
+    )
+    if idle := int((parts["share_of_gain"].sum() == 0).sum()):
+        yield f"The changes in {counted(idle, 'state')} add nothing from this start."
+    if not clear:
+        yield "Try it on a part first."
+
+
+def _better_policy(tables: Tables, digits: Precision) -> Iterator[str]:
+    """A policy of the user's own that clearly helps, where the advice does not or helps less."""
+    advised, own = tables.policies.iloc[1], tables.policies.iloc[len(OWN_POLICIES) :]
+    own = own[(own["gain_q05"] > 0) & (own["gain_mean"] > advised["gain_q95"])]
+    if len(own):
+        best = own.loc[own["gain_mean"].idxmax()]
+        yield (
+            f"But your policy {shown(best['policy'])} shows a {gain_word(tables)} of "
+            f"{_gain(best, digits)}, which holds only if it was not chosen from this log."
+        )
+
+
+def _gain(policy: pd.Series, digits: Precision) -> str:
+    interval = digits.interval(policy["gain_q05"], policy["gain_q95"])
+    return f"{digits.number(policy['gain_mean'])} (90% interval {interval})"
 
 
 def by_action(tables: Tables, most: int = 4) -> str:
@@ -116,7 +148,12 @@ def checks(tables: Tables) -> list[str]:
         for word in (PASSED, UNCHECKED)
         if (names := table["check"][words == word].tolist())
     ]
-    return [*told, " ".join([*others, tables.findings.checks.attrs["unseen"]])]
+    return [*told, " ".join([*others, *unseen(tables)])]
+
+
+def unseen(tables: Tables) -> list[str]:
+    """What no check can see. It is about the choice of actions, so a chain is spared it."""
+    return [tables.findings.checks.attrs["unseen"]] * tables.has_choices
 
 
 def assumptions(tables: Tables) -> dict[str, str]:
@@ -125,7 +162,7 @@ def assumptions(tables: Tables) -> dict[str, str]:
     sections = {
         "Notes": map(sentence, facts.reading.notes),
         "Start": _start(facts.start),
-        "Log": _coverage(facts.coverage, facts.reading.has_actions),
+        "Log": _coverage(facts.coverage, facts.reading),
         "Columns": _columns(facts.reading),
         "Dead ends": _dead_ends(facts.coverage),
         "Method": _method(facts, settings, tables.has_choices),
@@ -139,8 +176,9 @@ def _start(start: StartStates) -> Iterator[str]:
     yield f"{listed(examples)}{more}: {START_RULES[start.rule]}."
 
 
-def _coverage(log: Coverage, has_actions: bool) -> Iterator[str]:
-    sizes = {"row": log.rows, "transition": log.transitions * (log.transitions != log.rows)}
+def _coverage(log: Coverage, reading: Reading) -> Iterator[str]:
+    rows, has_actions = reading.rows or log.rows, reading.has_actions
+    sizes = {"row": rows, "transition": log.transitions * (log.transitions != rows)}
     sizes |= {
         "episode": log.episodes or 0,
         "state": log.states,

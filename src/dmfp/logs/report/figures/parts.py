@@ -30,7 +30,8 @@ def label_ticks(
 
 @cache
 def _font_with(letter: str) -> str | None:
-    installed = {font.name for font in font_manager.fontManager.ttflist if font.weight == 400}
+    fonts = font_manager.fontManager.ttflist
+    installed = {font.name for font in fonts if font.weight == 400 and font.style == "normal"}
     # Matplotlib's own fonts for mathematics, and its placeholders, misuse the codes.
     usable = sorted(name for name in installed if not name.startswith(("cm", "STIX", "Last")))
     for name in (FONT, *usable):
