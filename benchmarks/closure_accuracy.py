@@ -1,12 +1,13 @@
-"""Print the tables of docs/closure.md: the closure against sampling, and why it errs.
+"""Print the tables of docs/closure.md and docs/cavity.md: the theories against sampling.
 
-    python benchmarks/closure_accuracy.py targets limits causes
+    python -m benchmarks.closure_accuracy targets limits causes garnets refusals
 
 ICU-Sepsis joins "causes" when DMFP_DATA names a folder with the icu-sepsis package's files.
 """
 
 import argparse
 import os
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import product
@@ -16,6 +17,8 @@ from unittest.mock import patch
 import numpy as np
 import xarray as xr
 
+from benchmarks.mixed_beliefs import mixed_reference
+from dmfp.errors import ConvergenceError
 from dmfp.models.belief import Belief
 from dmfp.models.environments import garnet, grid, replacement_chain, river_swim
 from dmfp.models.learned import isotropic_belief, learned_belief
@@ -27,6 +30,8 @@ from dmfp.studies.shared.common import rng_for, seed_for
 
 SEED = 0
 INSTANCES = 10  # beliefs in each row that is learned from data
+BLIND_SEED = 2  # no formula or limit was chosen on what it gives
+FAR_OFF, CLOSE = np.array([0.25, 0.2]), np.array([0.1, 0.1])  # errors of the mean and the sd
 ERRORS = ["mean_error", "sd_error"]
 
 
@@ -34,8 +39,21 @@ def row(*cells: object) -> None:
     print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
-def closure_errors(reference: Reference) -> xr.Dataset:
-    return reference.errors(reference.settled("closure"))
+def answer(reference: Reference, method: str) -> xr.Dataset:
+    """The method's result, or NaN where it refuses."""
+    try:
+        return reference.estimate(method)
+    except ConvergenceError:
+        return reference.estimate("plugin") * np.nan
+
+
+def unguarded_errors(reference: Reference, method: str = "closure") -> xr.Dataset:
+    """The errors that the method would have if it refused nothing; NaN if it does not settle."""
+    with (
+        patch("dmfp.theory.closure.fixed_point.require_within"),
+        patch("dmfp.theory.cavity.limits.require_within"),
+    ):
+        return reference.errors(answer(reference, method))
 
 
 def with_se(errors: xr.Dataset) -> list[str]:
@@ -43,12 +61,14 @@ def with_se(errors: xr.Dataset) -> list[str]:
 
 
 def instances(name: str, beliefs: Iterable[Belief], discount: float, draws: int) -> None:
-    """The median and the worst error over beliefs, and how many had no solution."""
+    """The median and the worst error over beliefs, and how many were refused."""
     references = [
         Reference(belief, discount, draws, seed_for(SEED, name, number))
         for number, belief in enumerate(beliefs)
     ]
-    errors = xr.concat([closure_errors(each)[ERRORS] for each in references], "belief")
+    errors = xr.concat(
+        [each.errors(answer(each, "closure"))[ERRORS] for each in references], "belief"
+    )
     solved = errors.dropna("belief")
     count = solved.sizes["belief"]
     cells = [f"{solved[e].median():.3f} / {solved[e].max():.3f}" if count else "" for e in ERRORS]
@@ -60,9 +80,9 @@ def targets() -> None:
     corners = [(20, actions, 1, discount) for actions, discount in product((2, 10), (0.5, 0.99))]
     for states, actions, alpha, discount in [*corners, (20, 10, 10, 0.99), (50, 2, 1, 0.9)]:
         belief = isotropic_belief(states, actions, rng_for(SEED, states, actions), alpha=alpha)
-        errors = closure_errors(Reference(belief, discount, 100_000, SEED))
+        errors = unguarded_errors(Reference(belief, discount, 100_000, SEED))
         row(states, actions, alpha, discount, *with_se(errors))
-    row("Garnet", "β", "mean error", "sd error", "no solution")
+    row("Garnet", "β", "mean error", "sd error", "refused")
     for *shape, discount, noise in [
         (50, 4, 5, 0.9, 1),
         (50, 4, 5, 0.99, 1),
@@ -80,7 +100,7 @@ def targets() -> None:
 
 
 def limits() -> None:
-    row("MDP", "β", "mean error", "sd error", "no solution")
+    row("MDP", "β", "mean error", "sd error", "refused")
     for label, mdp, visits, noise, discounts in [
         ("7×7 grid", grid(7), 100, 0, [0.95]),
         ("7×7 grid", grid(7), 20, 0, [0.95, 0.99, 0.999]),
@@ -96,6 +116,66 @@ def limits() -> None:
             instances(name, beliefs, discount, 3000)
 
 
+def garnets() -> None:
+    """The cavity method on three beliefs a row: the median and the worst, and the sampling noise."""
+    row("N × A", "successors", "visits", "noise", "β", *ERRORS, "sampling noise", "DMFP", "refused")
+    for *setting, draws in [
+        (1000, 4, 5, 20, 1, 0.9, 3000),
+        (1000, 4, 5, 20, 0.3, 0.95, 3000),
+        (1000, 4, 5, 20, 1, 0.99, 3000),
+        (2000, 2, 10, 20, 0, 0.95, 2000),
+        (1500, 6, 4, 20, 1, 0.95, 2000),
+        (2000, 4, 3, 20, 1, 0.95, 2000),
+        (10_000, 4, 5, 20, 1, 0.95, 600),
+        (1000, 4, 5, 5, 1, 0.9, 2000),
+        (3000, 4, 5, 5, 1, 0.95, 1000),
+        (1000, 4, 5, 5, 0.3, 0.99, 2000),
+        (1000, 4, 3, 5, 1, 0.99, 1000),
+    ]:
+        states, actions, branching, visits, noise, discount = setting
+        measured = []
+        for number in range(3):
+            rng = rng_for(BLIND_SEED, str(setting), number)
+            mdp = garnet(states, actions, branching, rng)
+            belief = learned_belief(mdp, visits, rng, reward_noise=noise)
+            reference = Reference(belief, discount, draws, seed_for(BLIND_SEED, number))
+            ours, dmfp = (reference.errors(answer(reference, each)) for each in ("cavity", "dmfp"))
+            floors = [reference.noise()[f"{name}_floor"] for name in ERRORS]
+            measured.append([*(each[name] for each in (ours, dmfp) for name in ERRORS), *floors])
+        table = np.array(measured, float)
+        middle, answered = np.nanmedian(table, axis=0), table[np.isfinite(table[:, 0]), :2]
+        cells = [f"{np.median(e):.3f} / {e.max():.3f}" if len(e) else "" for e in answered.T]
+        cells += ["{:.3f}, {:.3f}".format(*middle[4:]), "{:.2f}, {:.2f}".format(*middle[2:4])]
+        row(f"{states:,} × {actions}", *setting[2:], *cells, 3 - len(answered))
+
+
+def refusals() -> None:
+    """How many far-off answers, and how many close ones, each method refuses."""
+    row("method", "states", "did not settle", "far off", "between", "close", "causes")
+    for method, large, count in (
+        ("closure", False, 280),
+        ("cavity", False, 280),
+        ("cavity", True, 96),
+    ):
+        refused, met, causes = Counter(), Counter(), Counter()
+        for number in range(count):
+            _, reference = mixed_reference(BLIND_SEED, number, large)
+            measured = unguarded_errors(reference, method)
+            errors = np.array([measured[name] for name in ERRORS])
+            grade = (
+                "far" if any(errors > FAR_OFF) else "close" if all(errors < CLOSE) else "between"
+            )
+            grade = "unsettled" if np.isnan(errors).any() else grade
+            met[grade] += 1
+            try:
+                reference.estimate(method)
+            except ConvergenceError as error:
+                refused[grade] += 1
+                causes[" ".join(str(error).split(": ")[1].split()[:4])] += grade == "far"
+        shares = [f"{refused[grade]} of {met[grade]}" for grade in ("far", "between", "close")]
+        row(method, 500 if large else "to 64", met["unsettled"], *shares, dict(+causes))
+
+
 def causes() -> None:
     rng = rng_for(SEED, "causes")
     diagnose("7×7 grid", learned_belief(grid(7), 20, rng, reward_noise=0), 0.95, 20_000)
@@ -109,14 +189,14 @@ def diagnose(name: str, belief: Belief, discount: float, draws: int) -> None:
     plugin = Solver.of(belief.mean_mdp, Objective(discount))
     reference = Reference(belief, discount, draws, SEED)
     row(name, "mean error", "sd error")
-    row("the closure", *with_se(closure_errors(reference)))
+    row("the closure", *with_se(unguarded_errors(reference)))
     with patch("dmfp.theory.maxima.skewed.LARGEST_SKEW", 0.0):
-        row("without skew", *with_se(closure_errors(reference)))
+        row("without skew", *with_se(unguarded_errors(reference)))
     with patch("dmfp.theory.closure.coupling.MAX_PAIRS", 0):
-        row("without coupling", *with_se(closure_errors(reference)))
-    row("a fixed policy", *with_se(closure_errors(replace(reference, policy=plugin.policy))))
+        row("without coupling", *with_se(unguarded_errors(reference)))
+    row("a fixed policy", *with_se(unguarded_errors(replace(reference, policy=plugin.policy))))
     normal = replace(reference, belief=with_normal_noise(belief, plugin.solution.v[0], discount))
-    row("normal noise", *with_se(closure_errors(normal)))
+    row("normal noise", *with_se(unguarded_errors(normal)))
 
     q = reference.estimate("sampling", draws=min(draws, 4000), keep_draws=True).q_draws.values
     contested = np.flatnonzero(belief.space.live.sum(axis=-1) > 1)
@@ -155,7 +235,7 @@ def icu_sepsis(folder: Path) -> MDP:
 
 
 if __name__ == "__main__":
-    tables = {table.__name__: table for table in (targets, limits, causes)}
+    tables = {table.__name__: table for table in (targets, limits, causes, garnets, refusals)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="+", choices=tables)
     for name in parser.parse_args().tables:

@@ -133,6 +133,9 @@ CASES = {
     ),
     **sizes("closure, observed {:,} × 4", timed, posterior, [100, 1000], sparse, method="closure"),
     **sizes(
+        "cavity, observed {:,} × 4", timed, posterior, [100_000, 1_000_000], sparse, method="cavity"
+    ),
+    **sizes(
         "exact UBE, observed {:,} × 4", timed, posterior, [1000, 10_000], sparse, method="exact_ube"
     ),
     **sizes(

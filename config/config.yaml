@@ -273,7 +273,18 @@ studies:
 #     methods: [dmfp, closure, "mine.py:my_method"]
 #     vary: { states: [20, 80], actions: [2, 8], alpha: [0.05, 1] }
 #     draws: 2000
-sweeps: {}
+sweeps:
+  # Where the cavity method holds, and where it refuses.
+  cavity:
+    beliefs:
+      - { name: "Garnet, 20 visits", kind: garnet, visits: 20 }
+      - { name: "Garnet, 5 visits", kind: garnet, visits: 5 }
+      - { name: "2 successors, 5 visits", kind: garnet, branching: 2, visits: 5 }
+      - { name: "grid, 20 visits", kind: grid, visits: 20, reward_noise: 0.0 }
+    discount: 0.9
+    methods: [dmfp, closure, cavity]
+    vary: { states: [25, 100, 400] }
+    draws: 1500
 
 # Logs to analyse, by name. Each fills results/datasets/<name>/, as `dmfp analyse` does. Only `log`
 # and `discount` are needed; the rest are shown at their defaults. `example: null` turns this one off.
@@ -284,7 +295,7 @@ datasets:
     horizon: null # value this many steps only
     caution: null # more gives fewer and safer changes; by default, as in dmfp.recommend
     temperature: 0.0 # weight of the policy's entropy in each reward
-    method: sampling # or plugin, dmfp, closure, ube, pombu, exact_ube
+    method: sampling # or plugin, dmfp, closure, cavity, ube, pombu, exact_ube
     draws: 2000 # MDPs drawn from the belief
     dead_ends: null # states entered but never left: terminal, or unknown (a cut-off recording)
     prior: null # on transitions never seen: weak, flat or a number

@@ -49,11 +49,12 @@ def checked_sampling(
     draws: object, seed: object, threads: object = None
 ) -> tuple[int, int, int | None]:
     """The number of draws (2 or more), the seed, and the number of threads (None for all cores)."""
-    return (
-        as_count("draws", draws, least=2),
-        as_count("seed", seed),
-        None if threads is None else as_count("threads", threads, least=1),
-    )
+    return as_count("draws", draws, least=2), as_count("seed", seed), checked_threads(threads)
+
+
+def checked_threads(threads: object) -> int | None:
+    """The number of threads, or None for all cores."""
+    return None if threads is None else as_count("threads", threads, least=1)
 
 
 def checked_objective(

@@ -7,7 +7,13 @@ import xarray as xr
 from numpy.typing import ArrayLike
 
 from dmfp.api.aliases import BeliefPolicy, Labelled
-from dmfp.api.arguments import checked_objective, checked_sampling, described, require_kind
+from dmfp.api.arguments import (
+    checked_objective,
+    checked_sampling,
+    checked_threads,
+    described,
+    require_kind,
+)
 from dmfp.api.methods import checked_method, method_settings
 from dmfp.api.of_logs import calibrated
 from dmfp.api.own_method import OwnMethod
@@ -51,7 +57,8 @@ def iterates(
         Q⁰. By default V⁰ = 0, so that iteration k holds the values with k steps to go. That differs
         from Q⁰ = 0 only at a temperature, where the latter earns entropy.
     method, draws, seed, keep_draws, threads, **options
-        As in `posterior`. The method must define iterates, as "sampling", "plugin" and "dmfp" do.
+        As in `posterior`. The method must define iterates, as "sampling", "plugin", "dmfp" and
+        "cavity" do.
 
     Returns
     -------
@@ -88,6 +95,8 @@ def iterates(
         if approximation.samples:
             settings |= {"draws": draws, "seed": seed}
             options |= {"draws": draws, "seed": seed, "threads": threads}
+        elif approximation.threaded:
+            options["threads"] = checked_threads(threads)
         seen = belief if approximation.own else calibrated(belief, objective)
         moments = approximation.iterates(seen, objective, values, **options)
         return labelled(space, moments._asdict(), settings, objective.steps)

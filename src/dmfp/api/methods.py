@@ -10,6 +10,7 @@ from dmfp.api.exact_ube import exact_ube
 from dmfp.api.own_method import OwnMethod, name_of, own_iterates, own_moments, sampling_arguments
 from dmfp.errors import InputError
 from dmfp.solvers.objective import Objective
+from dmfp.theory.cavity import cavity, cavity_iterates
 from dmfp.theory.closure import closure
 from dmfp.theory.isotropic import isotropic, isotropic_iterates
 from dmfp.theory.mean_field import mean_field, mean_field_iterates
@@ -30,6 +31,7 @@ class Method:
     defines: frozenset[str] = frozenset()  # beyond the fixed point at temperature 0
     options: frozenset[str] = frozenset()
     samples: bool = False  # `moments` also takes draws, seed, threads and progress
+    threaded: bool = False  # both also take threads
     own: bool = False  # a user's function, which gets the belief just as it was given
 
 
@@ -39,6 +41,7 @@ APPROXIMATIONS = {
     "isotropic": Method(isotropic, isotropic_iterates, EVERYTHING - {"a temperature"}),
     "weak_noise": Method(weak_noise, defines=frozenset({"a temperature"})),
     "closure": Method(closure),
+    "cavity": Method(cavity, cavity_iterates, EVERYTHING, threaded=True),
     "ube": Method(ube),
     "pombu": Method(pombu),
     "exact_ube": Method(exact_ube, options=frozenset({"u_min"}), samples=True),

@@ -10,6 +10,7 @@ from dmfp.api.aliases import BeliefPolicy, Discount, StartLike
 from dmfp.api.arguments import (
     checked_objective,
     checked_sampling,
+    checked_threads,
     described,
     is_average,
     require_kind,
@@ -70,10 +71,11 @@ def posterior(
         that it leaves out.
     method
         "sampling", or an approximation: "plugin", "dmfp", "isotropic", "weak_noise", "closure",
-        or the uncertainty Bellman equations "ube", "pombu" and "exact_ube", which without a
-        `policy` evaluate the plug-in's greedy one. It may also be a function
-        `f(belief, *, discount, **settings)` that returns `q_mean` and `q_var`. Only sampling
-        corrects for a log that fails a check.
+        "cavity" (for large sparse models), or the uncertainty Bellman equations "ube", "pombu" and
+        "exact_ube", which without a `policy` evaluate the plug-in's greedy one. "closure" and
+        "cavity" raise `ConvergenceError` where they can tell that they are far off. It may also be
+        a function `f(belief, *, discount, **settings)` that returns `q_mean` and `q_var`. Only
+        sampling corrects for a log that fails a check.
     quantiles
         The levels of `q_quantile`, and of `q_tail_mean`, the mean below each quantile. Methods that
         do not sample give those only when asked, from a normal law.
@@ -140,6 +142,8 @@ def posterior(
         draws, seed, threads = checked_sampling(draws, seed, threads)
         settings |= {"draws": draws, "seed": seed}
         options |= {"draws": draws, "seed": seed, "threads": threads, "progress": progress}
+    elif approximation.threaded:
+        options["threads"] = checked_threads(threads)
     baseline = Baseline.of(belief, objective) if isinstance(belief, LogBelief) else None
     if baseline is not None:
         baseline.warn()

@@ -84,7 +84,9 @@ class AnalysisSettings(BeliefSettings, Seeded):
         "T", "weight of the policy's entropy in each reward", default=0.0
     )
     method: str = option(
-        "NAME", "for the optimal values: sampling, or such as closure or dmfp", default="sampling"
+        "NAME",
+        "for the optimal values: sampling, or such as closure, cavity or dmfp",
+        default="sampling",
     )
     draws: Annotated[Draws, Field(le=MAX_DRAWS)] = option(
         "N", "how many MDPs to draw", default=2000

@@ -19,6 +19,7 @@ ERRORS = 2  # sampling error is drawn as this many standard errors
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 BLACK, ORANGE, SKY, GREEN = "#000000", "#E69F00", "#56B4E9", "#009E73"
 BLUE, RED, PINK, GREY = "#0072B2", "#D55E00", "#CC79A7", "#7F7F7F"
+BROWN = "#663300"  # told apart from those by its darkness
 PALETTE = (BLUE, RED, GREEN, ORANGE, PINK, SKY, GREY)
 
 METHODS: dict[str, dict[str, Any]] = {
@@ -27,6 +28,7 @@ METHODS: dict[str, dict[str, Any]] = {
     "dmfp": {"label": "DMFP", "color": BLUE, "linestyle": "--"},
     "isotropic": {"label": "closed form (ours)", "color": RED, "linestyle": "-."},
     "closure": {"label": "closure (ours)", "color": RED, "linestyle": "-"},
+    "cavity": {"label": "cavity (ours)", "color": BROWN, "linestyle": "-"},
     "ube": {"label": "UBE", "color": SKY, "linestyle": ":"},
     "pombu": {"label": "POMBU", "color": ORANGE, "linestyle": "-."},
     "exact_ube": {"label": "exact UBE", "color": GREEN, "linestyle": "--"},

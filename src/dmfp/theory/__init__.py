@@ -1,1 +1,1 @@
-"""Posterior moments without sampling: mean field, closure, series and bounds."""
+"""Posterior moments without sampling: mean field, closure, cavity, series and bounds."""

@@ -201,3 +201,34 @@ def test_a_rarely_left_loop_gives_a_worse_action_little_weight():
     belief = dmfp.Belief.from_arrays(alpha, rewards, 0)
     result = dmfp.posterior(belief, discount=1, method="closure")
     assert result.v_mean[0] == pytest.approx(2, abs=0.05)
+
+
+def survival(exits):
+    """One state that pays 1 until it ends, and was seen to end once in ten steps."""
+    alpha = np.array([[[9 * exits, exits]], [[0, 1]]])
+    return dmfp.Belief.from_arrays(alpha, [[1], [0]], 0)
+
+
+def test_a_loop_that_few_counts_leave_is_refused(monkeypatch):
+    # The value is 1 / Beta(n, 9n), whose variance is known.
+    def sd_error(exits):
+        exact = stats.betaprime(9 * exits, exits).std()
+        return dmfp.posterior(survival(exits), discount=1, method="closure").v_sd[0] / exact - 1
+
+    assert abs(sd_error(50)) < 0.05
+    with pytest.raises(dmfp.ConvergenceError, match="few counts leave"):
+        sd_error(4)
+    monkeypatch.setattr(theory, "require_within", lambda *_: None)
+    assert sd_error(4) < -0.2
+
+
+def test_tied_loops_are_refused_and_a_clear_way_out_is_not(rng, monkeypatch):
+    tied, clear = (
+        Reference(learned_belief(grid(5), visits, rng, reward_noise=noise), 0.98, 1000, 0)
+        for visits, noise in [(5, 1), (100, 0)]
+    )
+    assert_meets(clear, 0.05, 0.05)
+    with pytest.raises(dmfp.ConvergenceError, match="cannot assign to one state"):
+        tied.estimate("closure")
+    monkeypatch.setattr(theory, "require_within", lambda *_: None)
+    assert tied.errors(tied.estimate("closure")).mean_error > 0.15

@@ -16,6 +16,7 @@ MARKERS = {
     "plugin": "v",
     "dmfp": "s",
     "closure": "o",
+    "cavity": "H",
     "ube": "X",
     "pombu": "D",
     "exact_ube": "^",

@@ -18,6 +18,7 @@ METHODS: dict[str, set[str]] = {
     "isotropic": set(),
     "weak_noise": set(),
     "closure": set(),
+    "cavity": set(),
     "ube": set(),
     "pombu": set(),
     "exact_ube": {"draws", "u_min"},

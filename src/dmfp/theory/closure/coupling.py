@@ -9,7 +9,7 @@ import numpy as np
 
 from dmfp.arrays import Floats
 from dmfp.models.transitions import reciprocal
-from dmfp.theory.closure.cavity import ActionMoments, Choice
+from dmfp.theory.choice import ActionMoments, Choice
 from dmfp.theory.closure.response import Response
 
 MAX_PAIRS = 768  # the work grows as their square; those that sway the values most are kept

@@ -10,22 +10,39 @@ from functools import cached_property
 import numpy as np
 
 from dmfp.arrays import Floats
-from dmfp.errors import ConvergenceError, InputError
+from dmfp.errors import InputError
 from dmfp.models.belief import Belief
 from dmfp.models.transitions import reciprocal
 from dmfp.solvers.objective import Objective
 from dmfp.solvers.solver import Solver
-from dmfp.theory.closure.cavity import ActionMoments, Choice, action_moments, chosen, followed
+from dmfp.theory.choice import ActionMoments, Choice, followed
+from dmfp.theory.closure.actions import action_moments, best_choice, return_variance
 from dmfp.theory.closure.coupling import coupled_response
 from dmfp.theory.closure.response import Response
 from dmfp.theory.moments import ValueMoments
+from dmfp.theory.refusal import Limit, require_within
+from dmfp.theory.settling import Settling
 
 MAX_STATES = 5000  # G is dense: 200 MB a copy, and several seconds a step
 TOLERANCE = 1e-4  # in standard deviations; a hundredth of the closure's own error
 MAX_STEPS = 300
-PATIENCE = 20  # steps
-MIN_DAMPING = 0.1
-MAX_COUPLING = 4  # times the variance without it; beyond, the sd was always 30% off or more
+
+# docs/closure.md measures what these catch.
+COUPLED_CHOICES = Limit(
+    4,
+    "states that switch actions together multiply the variance by {}",
+    "Loops of nearly tied actions do this",
+)
+TIED_LOOPS = Limit(
+    0.15,
+    "noise that it cannot assign to one state would move the means by {} standard deviations",
+    "Loops of nearly tied actions do this",
+)
+UNCERTAIN_LOOPS = Limit(
+    0.12,
+    "the number of returns to a state has a relative variance of {}",
+    "Loops that few counts leave do this",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +54,7 @@ class Settled:
     pair: ActionMoments
     choice: Choice
     v_mean: Floats
+    optimal: bool
 
     @cached_property
     def q_mean(self) -> Floats:
@@ -52,31 +70,56 @@ class Settled:
         """The posterior means and variances of Q and V.
 
         Var Q = u + β² W diag(d) Wᵀ + 2β W[s] Cov(ξ, ζ_s), with W = P̄G, and the coupling.
+        It raises `ConvergenceError` at a sign that they are far off.
         """
         response, resolvent, pair, choice = self.response, self.resolvent, self.pair, self.choice
         discount, policy, visits = response.discount, choice.policy, resolvent.diagonal()[:, None]
         independent = resolvent * choice.noise
         coupled = independent + coupled_response(response, resolvent, pair, choice)
-        onward = np.zeros(policy.size)
+        onward, squared = np.zeros(policy.size), np.zeros(len(policy))
         for (pairs, rows), (_, weighted) in zip(
             *map(response.onward, (resolvent, coupled)), strict=True
         ):
-            onward[pairs] = _corrected(np.vecdot(rows, weighted), rows**2 @ choice.noise)
+            squares = rows**2
+            onward[pairs] = _corrected(np.vecdot(rows, weighted), squares @ choice.noise)
+            squared += squares.sum(axis=0)
         leading = np.vecdot(resolvent, independent)
         v_var = _corrected(np.vecdot(resolvent, coupled), leading)
-        if v_var.sum() > MAX_COUPLING * leading.sum():
-            raise ConvergenceError(
-                "the closure's series does not converge: its correction for states that switch "
-                f"actions together multiplies the variance by {v_var.sum() / leading.sum():.2g}. "
-                'Loops of nearly tied actions do this; use method="sampling"'
-            )
 
         # A maximum cuts off a long lower tail, and then ζ follows ξ less closely than π says.
         linear = (policy**2 * pair.own_variance).sum(axis=-1)
         closeness = np.sqrt(np.minimum(choice.noise * reciprocal(linear), 1))[:, None]
         echo = 2 * pair.return_probability * visits * closeness * policy * pair.own_variance
         q_var = pair.own_variance + echo + discount**2 * onward.reshape(policy.shape)
+        live = response.belief.space.live
+        rounding = max((1e-11 * np.abs(self.v_mean).max()) ** 2, 1e-190)
+        if (uncertain := live & (q_var > max(1e-12 * q_var.max(), rounding))).any():
+            looping = discount**2 * squared @ (choice.noise * self._relative_visit_variance())
+            doubt = self._doubt_in_means()[uncertain] ** 2 / q_var[uncertain]
+            sizes = {
+                COUPLED_CHOICES: v_var.sum() / max(leading.sum(), rounding),
+                TIED_LOOPS: np.sqrt(doubt.mean()),
+                UNCERTAIN_LOOPS: looping / q_var[live].sum(),
+            }
+            require_within("the closure", sizes)
         return ValueMoments(self.q_mean, q_var, self.v_mean, v_var)
+
+    def _relative_visit_variance(self) -> Floats:
+        """Var G_ss / G_ss² [state], to first order in the noise of the state's own rows."""
+        policy = self.choice.policy
+        weights = (policy * self.resolvent.diagonal()[:, None]) ** 2
+        if self.optimal:  # the winner is repeated
+            weights = policy * reciprocal((1 - self.pair.return_probability) * (policy > 0)) ** 2
+        return np.asarray((weights * return_variance(self.response, self.resolvent)).sum(axis=-1))
+
+    def _doubt_in_means(self) -> Floats:
+        """How far Q would move if other states' choices saw all of d, and not the passed part."""
+        response, resolvent, choice = self.response, self.resolvent, self.choice
+        if np.array_equal(choice.noise, choice.passed):
+            return np.zeros(choice.policy.shape)
+        pair = action_moments(response, resolvent, self.v_mean, choice.noise)
+        gain = best_choice(response, pair, self.v_mean, choice.policy).residual - choice.residual
+        return response.discount * response.expect(resolvent @ gain)
 
 
 def closure(belief: Belief, objective: Objective) -> ValueMoments:
@@ -95,7 +138,7 @@ def settle(
     if states > MAX_STATES:
         raise InputError(
             f'method "closure" takes at most {MAX_STATES:,} states, and this belief has '
-            f"{states:,}; use sampling, dmfp or pombu"
+            f"{states:,}; use cavity, sampling, dmfp or pombu"
         )
     plugin = Solver.of(belief.mean_mdp, objective)
     if start is None:
@@ -104,14 +147,12 @@ def settle(
         values, policy, passed = start.v_mean, start.choice.policy, start.choice.passed
     response = Response(belief, objective.discount)
     resolvent = response.resolvent(policy)
-    sd, changes, widest = np.sqrt(resolvent**2 @ passed), [], []
-    # Undiscounted, a share of the last policy keeps the next one from never ending.
-    may_loop = objective.discount == 1 and objective.policy is None and plugin.graph.looping.any()
-    damping = most_damping = 0.8 if may_loop else 1.0
-    for steps in range(1, MAX_STEPS + 1):
-        pair = action_moments(response, resolvent, values, passed)
+    sd = np.sqrt(resolvent**2 @ passed)
+    settling = Settling("the closure", plugin, tolerance, MAX_STEPS)
+    while True:
+        pair, damping = action_moments(response, resolvent, values, passed), settling.damping
         if objective.policy is None:
-            choice = chosen(response, pair, values, policy)
+            choice = best_choice(response, pair, values, policy)
             policy = policy + damping * (choice.policy - policy)
             resolvent = response.resolvent(policy)
         else:
@@ -120,31 +161,9 @@ def settle(
         values = values + damping * shift
         passed = passed + damping * (choice.passed - passed)
         last_sd, sd = sd, np.sqrt(resolvent**2 @ choice.passed)
-        rounding = np.abs(values).max() * min(1e-11 * resolvent.sum(axis=-1).max(), 1e-6) + 1e-90
-        moved = np.maximum(np.abs(shift), np.abs(sd - last_sd) / damping) - rounding
-        change = float((moved / (sd + 0.1 * sd.max() + rounding)).max())
-        if change <= tolerance:
-            return Settled(response, resolvent, pair, choice, values)
-        changes.append(change)
-        widest.append(float(sd.max()))
-        if _running_away(changes, widest):
-            break
-        faster = steps < 3 or change < changes[-2]
-        damping = np.clip(damping * (1.1 if faster else 0.6), MIN_DAMPING, most_damping)
-    raise ConvergenceError(
-        f"the closure did not settle: step {steps} moved it by {change:.2g} standard deviations, "
-        f"where {tolerance:g} was wanted, and the largest sd went from {widest[0]:.3g} to "
-        f'{widest[-1]:.3g}. Loops that few counts leave can do this; use method="sampling"'
-    )
-
-
-def _running_away(changes: list[float], widest: list[float]) -> bool:
-    """Whether the largest sd has exploded, or keeps doubling while the steps get no shorter."""
-    if len(widest) > PATIENCE + 5:
-        earlier = -1 - PATIENCE
-        if widest[-1] > 2 * widest[earlier] and changes[-1] > changes[earlier] / 2:
-            return True
-    return not widest[-1] <= 1e4 * max(widest[:3])
+        moves = settling.moves(values, shift, sd, last_sd, resolvent.sum(axis=-1).max())
+        if settling.is_done(moves.max(), sd):
+            return Settled(response, resolvent, pair, choice, values, objective.policy is None)
 
 
 def _corrected(coupled: Floats, independent: Floats) -> Floats:
