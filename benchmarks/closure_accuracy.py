@@ -117,7 +117,7 @@ def limits() -> None:
 
 
 def garnets() -> None:
-    """The cavity method on three beliefs a row: the median and the worst, and the sampling noise."""
+    """The cavity method on three beliefs a row: the median and the worst error."""
     row("N × A", "successors", "visits", "noise", "β", *ERRORS, "sampling noise", "DMFP", "refused")
     for *setting, draws in [
         (1000, 4, 5, 20, 1, 0.9, 3000),

@@ -52,6 +52,9 @@ studies:
     panel_logs: 400
   advice: {logs: 200, other_cautions: [1, 3]}
 
+sweeps:
+  cavity: { discount: 0.95, vary: { states: [100, 400, 1600, 4900] }, draws: 10000, jobs: { shards: 4 } }
+
 jobs:
   advice: { shards: 5 }
   default: {shards: 4, mem_mb: 4000, runtime: 120}

@@ -44,6 +44,7 @@ studies:
 
 sweeps:
   tiny: {discount: 0.8, vary: {states: [4, 8], alpha: [0.2, 1]}, draws: 40}
+  cavity: {discount: 0.5, vary: {states: [9, 49]}, draws: 40}
 
 datasets:
   example: {draws: 100}

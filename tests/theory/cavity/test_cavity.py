@@ -193,7 +193,7 @@ def far_off(rng, cause):
         belief = sparse_belief(rng, actions=1, visits=4, reward_noise=0)
         return redirected(belief, 0.5, lambda own: own, rng), 0.95
     if cause == "switch actions together":
-        return sparse_belief(rng, branching=3, visits=4), 0.99
+        return sparse_belief(rng, 200, branching=2, visits=5), 0.95
     belief = sparse_belief(rng, branching=5, visits=3, reward_noise=0.1)
     return redirected(belief, 0.3, lambda own: 300, rng), 0.95
 

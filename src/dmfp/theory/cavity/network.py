@@ -33,13 +33,17 @@ class Network:
 
     def __init__(self, belief: Belief, objective: Objective, threads: int | None) -> None:
         self.belief, self.objective = belief, objective
-        self._threads = threads or default_threads()
         states, actions = belief.space.shape
         size = max(1, BLOCK_ENTRIES * states // (len(belief.counts) + states * actions))
         if belief.reward_law.pairs.ndim:  # a law with parameters for each pair cannot be split
             size = states
+        self._threads = (
+            (threads or default_threads())
+            if len(belief.counts) + states * actions > BLOCK_ENTRIES
+            else 1
+        )
         runs = [slice(first, min(first + size, states)) for first in range(0, states, size)]
-        self.blocks = self._each(lambda run: Block(belief, run, objective.discount), runs)
+        self.blocks = self.each(lambda run: Block(belief, run, objective.discount), runs)
         # A state's self-loop is stored after its links.
         degrees = np.concatenate([block.degrees for block in self.blocks]) + 1
         self._offsets = np.append(0, np.cumsum(degrees)).astype(
@@ -53,7 +57,7 @@ class Network:
 
     def joined(self, work: Callable[[Block], tuple[Floats, ...]]) -> list[Floats]:
         """The arrays that `work` gives for each block, joined along the states."""
-        return [np.concatenate(parts) for parts in zip(*self._each(work, self.blocks), strict=True)]
+        return [np.concatenate(parts) for parts in zip(*self.each(work, self.blocks), strict=True)]
 
     def choice(
         self,
@@ -100,7 +104,7 @@ class Network:
             entries = slice(self._offsets[block.states.start], self._offsets[block.states.stop])
             data[entries][self._is_link[entries]] = work(block)
 
-        self._each(fill, self.blocks)
+        self.each(fill, self.blocks)
         return sparse.csr_array((data, self._targets, self._offsets), (states, states))
 
     def flow(self, policy: Floats, stays: Floats) -> Flow:
@@ -123,8 +127,9 @@ class Network:
             forward = SparseChain((matrix.T,), np.ones((1, states)), 1, landing=uniform)
         return Flow(backward, forward, SparseChain((squared,), None, 1))
 
-    def _each(self, work: Callable[[Any], Any], items: list[Any]) -> list[Any]:
-        if min(self._threads, len(items)) == 1:
+    def each(self, work: Callable[[Any], Any], items: list[Any]) -> list[Any]:
+        """The results of `work` on each item, in order, on as many threads as are allowed."""
+        if self._threads == 1:
             return list(map(work, items))
         with ThreadPoolExecutor(self._threads) as pool:
             return list(pool.map(work, items))

@@ -16,7 +16,7 @@ from dmfp.theory.cavity.messages import Messages
 ENTRIES = 1 << 16  # of all probes together, so that the test is as precise at any size
 MAX_PROBES = 1024
 MAX_ITERATIONS = 200
-RESIDUAL = 0.01  # as a share of the noise put in
+RESIDUAL = 0.02  # as a share of the noise put in
 MAX_EXCESS = 20.0  # times a state's variance, so that a few states cannot decide for a million
 
 

@@ -6,6 +6,7 @@ So each state need only pass on a few numbers. docs/cavity.md derives the equati
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,8 +28,10 @@ from dmfp.theory.settling import Settling
 TOLERANCE = 1e-2  # of the last step, as an RMS in sds; the next would be a fifth as long
 MAX_STEPS = 40
 USUAL_STEPS = 8  # short cycles are looked for then, so that a large grid is refused soon
-FORCING = 0.05  # the share of its correction that a linear solve may leave undone
-PRECISION = 2e-3  # or the share of its solution, if that is more
+FORCING = 0.05  # the share of a Newton step that its linear solve may leave undone
+PRECISION = 2e-3  # of the other linear solves, as a share of a typical state's own noise
+OCCUPANCY_PRECISION = 0.01  # as a share of the start that each state gets
+ROUNDING = 1e-10  # as a share of the right side
 NEGLIGIBLE = 1e-12  # a horizon whose last step has less weight is as good as none
 QUICK_ITERATIONS = 30  # a chain that needs more mixes slowly, and may be cheap to factorise
 
@@ -94,17 +97,26 @@ def _newton_step(
         return policy, stays, choice.residual, choice.noise, third, choice.curvature
 
     policy, stays, residual, noise, third, curvature = network.joined(choose)
-    flow, ones, lifetime = (
-        network.flow(policy, stays),
-        np.ones(len(noise)),
-        _lifetime(last, discount),
+    flow, noise = network.flow(policy, stays), last.noise + damping * (noise - last.noise)
+    # An error in an equation for the values lasts for a lifetime.
+    ones, lifetime, sd = np.ones(len(noise)), _lifetime(last, discount), np.sqrt(noise).mean()
+    enough = max(FORCING * np.abs(residual).max(), PRECISION * sd) / lifetime
+    shift, occupancy = network.each(
+        _solved,
+        [
+            _Equations(flow.backward, discount, residual, 0 * ones, enough),
+            _Equations(flow.forward, discount, ones, last.occupancy, OCCUPANCY_PRECISION),
+        ],
     )
-    noise = last.noise + damping * (noise - last.noise)
-    shift = _solved(flow.backward, discount, residual, 0 * ones, lifetime)
-    occupancy = _solved(flow.forward, discount, ones, last.occupancy, lifetime)
     influence, own = _common_factor(occupancy, noise)
-    loading = _solved(flow.backward, discount, influence * noise, last.loading, lifetime)
-    private = _solved(flow.squared, 1.0, stays**2 * own, last.private_variance, stays.max())
+    enough, fine = PRECISION * sd / lifetime, PRECISION * own.mean()
+    loading, private = network.each(
+        _solved,
+        [
+            _Equations(flow.backward, discount, influence * noise, last.loading, enough),
+            _Equations(flow.squared, 1.0, stays**2 * own, last.private_variance, fine),
+        ],
+    )
     mean, private = last.mean + damping * shift, np.maximum(private, 0)
     messages = Messages(mean, private, third, loading, influence, noise, occupancy, stays, policy)
     return messages, shift, flow, curvature
@@ -178,16 +190,24 @@ def _common_factor(occupancy: Floats, noise: Floats) -> tuple[Floats, Floats]:
     return influence, noise * np.maximum(1 - influence**2 * noise, 0)
 
 
-def _solved(
-    chain: SparseChain, discount: float, source: Floats, guess: Floats, lifetime: float
-) -> Floats:
-    """x = source + βPx, roughly. An error in the equation lasts for a `lifetime` of steps."""
-    rest = source + discount * _moved(chain, guess) - guess if guess.any() else source
-    target = max(FORCING * np.abs(rest).max(), PRECISION * np.abs(guess).mean()) / lifetime
-    quick = BiCGStab(chain, discount, rest[None], deflate=False)
-    if quick.run(QUICK_ITERATIONS, target):
+class _Equations(NamedTuple):
+    """x = source + discount × chain x, to be solved from a `guess` up to a largest `residual`."""
+
+    chain: SparseChain
+    discount: float
+    source: Floats
+    guess: Floats
+    residual: float
+
+
+def _solved(equations: _Equations) -> Floats:
+    chain, discount, source, guess, residual = equations
+    rest = (source + discount * _moved(chain, guess) - guess if guess.any() else source)[None]
+    residual = max(residual, ROUNDING * np.abs(rest).max())
+    quick = BiCGStab(chain, discount, rest, deflate=False)
+    if quick.run(QUICK_ITERATIONS, residual):
         return np.asarray(guess + quick.best[0])
-    return np.asarray(guess + ChainSolver(discount).solve(chain, rest[None], target)[0])
+    return np.asarray(guess + ChainSolver(discount).solve(chain, rest, residual)[0])
 
 
 def _moved(chain: SparseChain, values: Floats) -> Floats:
