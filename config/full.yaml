@@ -47,9 +47,9 @@ studies:
     visits: [5, 15, 50, 200]
     logs: 1000
     flat_logs: 200
-    scored_logs: 200
+    scored_logs: 150
     episodes: [50, 500]
-    panel_logs: 400
+    panel_logs: 300
   advice: {logs: 200, other_cautions: [1, 3]}
 
 sweeps:

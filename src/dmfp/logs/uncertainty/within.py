@@ -61,29 +61,25 @@ class WithinGroups:
 
     def gain(self, policy: PluginPolicy, start: Start) -> tuple[Estimate, float]:
         """The policy's gain within groups, and the share of its changes that they cannot judge."""
-        policy = replace(policy, belief=self.belief)
-        logged = logged_policy(self.belief)[0]
-        moved, pulled = np.zeros(logged.shape), 0.0
+        policy, usual = (replace(each, belief=self.belief) for each in (policy, self.logged))
         seen = self.belief.evidence.transitions
-        usual = replace(self.logged, belief=self.belief)
-        for (stage, time), logged_stage in zip(
-            policy.time_spent(start.mean), usual.stages, strict=True
-        ):
-            shifted = time[:, None] * (stage.policy - logged)
-            moved, pulled = (
-                moved + shifted,
-                pulled + seen.of_pair(shifted) * logged_stage.errors.pull,
-            )
+        moved, pull, modelled = np.zeros(seen.shape), np.zeros(len(seen.pair)), 0.0
+        for (stage, time), logged in zip(policy.time_spent(start.mean), usual.stages, strict=True):
+            shifted = time[:, None] * (stage.policy - logged.policy)
+            moved += shifted
+            pull += seen.of_pair(shifted) * logged.errors.pull
+            modelled += np.sum(shifted * logged.q)
         answer = self._solve(np.pad(moved.ravel(), (0, len(self._ridge) - moved.size)))
-        response, (_, residual) = self._by_pair(answer), self._fit
-        # The pooled rows' errors in the actions' leads give way to those of this fit.
-        pooled = Influence(np.asarray(pulled), moved * reciprocal(seen.visits), moved)
+        response, (coefficients, residual) = self._by_pair(answer), self._fit
+        # The actions' leads, and their errors, give way to those of this fit.
         estimate = Estimate.of(policy, start) - Estimate.of(usual, start)
-        terms = self._centred(self._design @ answer) * residual
+        pooled = Influence(pull, moved * reciprocal(seen.visits), moved)
+        fitted = self._centred(self._design @ answer) * residual
         doubt = np.sqrt(typical_errors(self.logged, self.start).pooled_variance)
         estimate = replace(
             estimate,
-            rows=estimate.rows - pooled.by_row(self.evidence) + terms,
+            value=estimate.value - modelled + np.sum(moved * self._by_pair(coefficients)),
+            rows=estimate.rows - pooled.by_row(self.evidence) + fitted,
             unseen=estimate.unseen + (response - pooled.rewards) * doubt,
         )
         return estimate, ACTION_RIDGE * float(np.sum(moved * response) / (np.sum(moved**2) or 1))
