@@ -6,13 +6,13 @@ import time
 from functools import partial
 
 
-def seconds(work, budget=1.5):
-    """The best of as many runs as fit in the budget, and of at least one."""
+def seconds(work, budget=1.5, clock=time.process_time):
+    """The best of as many runs as fit in the budget, and of at least one. By default, CPU time."""
     times = []
     while not times or sum(times) < budget:
-        start = time.perf_counter()
+        start = clock()
         work()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return min(times)
 
 

@@ -87,12 +87,18 @@ def as_action_major(values: Floats) -> Floats:
     return arranged
 
 
+def by_policy(values: Floats, policy: Floats) -> Floats:
+    """Σ π Q [..., state], in one pass. It is fastest if both are laid out by `action_major`."""
+    return np.asarray(np.einsum("...a,...a->...", values, policy))
+
+
 def true_action(flags: Booleans) -> Integers:
-    """The index of a true action of [..., action], or 0 where there is none."""
-    if flags.shape[-1] >= MANY_ACTIONS:
+    """The index of the first true action of [..., action], or 0 where there is none."""
+    actions = flags.shape[-1]
+    if actions >= MANY_ACTIONS:
         return np.asarray(flags.argmax(axis=-1))
-    indices = np.arange(flags.shape[-1], dtype=np.uint8)
-    return np.asarray((flags.view(np.uint8) * indices).max(axis=-1), np.intp)
+    from_end = (flags.view(np.uint8) * np.arange(actions, 0, -1, dtype=np.uint8)).max(axis=-1)
+    return np.asarray((actions - from_end) * (from_end > 0), np.intp)
 
 
 def at_actions(values: Floats, places: Integers, actions: Integers) -> Floats:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from dmfp.arrays import Floats
+from dmfp.arrays import Floats, as_action_major
 from dmfp.logs.baseline import Baseline
 from dmfp.logs.belief import logged_policy
 from dmfp.logs.comparison import Candidate
@@ -18,6 +18,7 @@ from dmfp.models.transitions import reciprocal
 from dmfp.sampling.blocks import Experiment
 from dmfp.sampling.control import ControlVariate
 from dmfp.sampling.values import best_actions, value_statistics
+from dmfp.sampling.variates import pair_normals
 from dmfp.solvers.bellman import Solution
 
 BLOCK_VALUES = 1 << 19
@@ -41,7 +42,7 @@ class LogPosterior:
         modelled = (own.v - usual.v)[0] @ start.mean
         cut = np.clip(1 - candidate.gain.value / modelled, 0, 2) if modelled else 0.0
         surplus = baseline.surplus()
-        self._shift_q = surplus[:, None] - cut * (own.q - usual.q)[0]
+        self._shift_q = as_action_major(surplus[:, None] - cut * (own.q - usual.q)[0])
         self._shift_v = surplus - cut * (own.v - usual.v)[0]
 
         known = Start(start.weights)
@@ -62,10 +63,8 @@ class LogPosterior:
                 q, v = self._of_policy(rng, count)
             else:
                 q, v, noise = self._of_optimum(optimum, rng, count, control)
-            q, v = (
-                np.clip(q + self._shift_q, *self._range),
-                np.clip(v + self._shift_v, *self._range),
-            )
+            q += self._shift_q
+            q, v = np.clip(q, *self._range, out=q), np.clip(v + self._shift_v, *self._range)
             observed = {"q": q, "v": v, "best": best_actions(self.space, q, 2 * plugin.error)}
             if noise is not None:
                 observed |= {"q_controlled": q - noise[0], "v_controlled": v - noise[1]}
@@ -74,7 +73,7 @@ class LogPosterior:
         centre = Solution(plugin.q + self._shift_q, plugin.v + self._shift_v, plugin.error)
         block = int(np.clip(BLOCK_VALUES // plugin.q.size, 1, MAX_BLOCK_DRAWS))
         block = optimum.sampler.block_size if optimum else block
-        statistics = value_statistics(centre, draws, keep_draws, control)
+        statistics = value_statistics(self.space, centre, draws, keep_draws, control)
         return Experiment(observe, statistics, draws, block, seed)
 
     def _of_policy(self, rng: np.random.Generator, count: int) -> tuple[Floats, Floats]:
@@ -87,7 +86,7 @@ class LogPosterior:
             advantage = policy.advantage(stage)
             spread = np.vecdot(logged, (advantage - np.vecdot(logged, advantage)[:, None]) ** 2)
             choice_sd = np.sqrt(spread) * policy.as_logged(stage.policy)
-            return np.sqrt(stage.errors.variance) * of_pairs, choice_sd * of_choice
+            return as_action_major(np.sqrt(stage.errors.variance)) * of_pairs, choice_sd * of_choice
 
         q, v = self._response(errors, count)
         return policy.solver.solution.q + q, policy.solver.solution.v + v
@@ -104,14 +103,15 @@ class LogPosterior:
         normals, solver = self._normals(rng, count), self.policy.solver
         drawn, _ = self._response(lambda stage: (optimum.step_errors(models, stage), 0.0), count)
         unseen, _ = self._response(lambda stage: (optimum.undrawn_sd(stage) * normals, 0.0), count)
-        q = np.maximum(solution.q, solver.solution.q + drawn) + unseen
+        q = solver.solution.q + drawn
+        np.maximum(q, solution.q, out=q)
+        q += unseen
         if self._widening > 1:  # errors that episodes share offer a maximum nothing
             q += (self._widening - 1) * drawn
         v = solver.reducer.values(q) if self.policy.stages else solution.v
         return q, v, control.surrogates(models) if control else None
 
     def _normals(self, rng: np.random.Generator, count: int) -> Floats:
-        normals = np.zeros((count, *self.space.shape))
-        live = self.space.live
-        normals[:, live] = self._widening * rng.standard_normal((count, np.count_nonzero(live)))
+        normals = pair_normals(rng, (count, *self.space.shape))
+        normals *= as_action_major(self._widening * self.space.live)
         return normals

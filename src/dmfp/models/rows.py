@@ -26,16 +26,30 @@ class OutcomePattern:
         offsets = np.append(table.offsets[:-1] + len(table) * draw, len(table) * self.draws)
         return columns.ravel().astype(np.int32), offsets.astype(np.int32)
 
+    @cached_property
+    def self_loops(self) -> tuple[Integers, Integers, Integers]:
+        """The outcomes that keep the state as it is, with the state and the action of each."""
+        table = self.outcomes
+        state, action = np.divmod(table.pair, table.shape[1])
+        loops = np.flatnonzero((table.next_state == state) & (table.weight > 0))
+        return loops, state[loops], action[loops]
+
     def matrix(self, weights: Floats) -> Any:
-        """CSR from weights [draw, outcome]. An ending keeps its place, with weight 0."""
-        return self._filled(weights * ~self.outcomes.ends if self.outcomes.ends.any() else weights)
+        """CSR that takes over the weights [draw, outcome]. An ending's weight becomes 0."""
+        weights[:, self._endings] = 0
+        return self.filled(weights)
+
+    @cached_property
+    def _endings(self) -> Integers:
+        return np.flatnonzero(self.outcomes.ends)
 
     def total(self, per_outcome: Floats) -> Floats:
         """Sum [draw, outcome] over each pair's outcomes, to [draw, state, action]."""
-        matrix = self._filled(per_outcome)
+        matrix = self.filled(per_outcome)
         return np.reshape(matrix @ np.ones(matrix.shape[1]), (self.draws, *self.outcomes.shape))
 
-    def _filled(self, entries: Floats) -> Any:
+    def filled(self, entries: Floats) -> Any:
+        """CSR that holds the `entries` [draw, outcome] themselves."""
         states, actions = self.outcomes.shape
         shape = (self.draws * states * actions, self.draws * states)
         return sparse.csr_array((entries.ravel(), *self._structure), shape=shape)

@@ -94,6 +94,7 @@ class SparseTransitions:
     uniform: Floats | None = None  # [state, action]: a weight on every next state
     ending: Booleans | None = None  # [state, action]: has an outcome that ends the episode
     by_action: Any = None  # of a single model: P as CSR [(action, state), next_state]
+    pattern: OutcomePattern | None = None  # of drawn models: the places of the first part's entries
 
     single_precision = False
 
@@ -104,7 +105,7 @@ class SparseTransitions:
         if prior is not None:
             totals = totals + prior * outcomes.shape[0]
         return cls(
-            (OutcomePattern(padded, 1).matrix(padded.weight[None]),),
+            (OutcomePattern(padded, 1).matrix(padded.weight[None].copy()),),
             as_action_major(reciprocal(totals)[None]),
             prior if prior is not None and prior.any() else None,
             ending_pairs(outcomes),
@@ -125,6 +126,21 @@ class SparseTransitions:
 
     def in_double_precision(self) -> "SparseTransitions":
         return self
+
+    def without_self_loops(self, most: float) -> tuple["SparseTransitions", Floats]:
+        """P less the self-loops of its `pattern`, and their chances [draw, state, action].
+
+        A pair keeps a self-loop whose chance is above `most`, which then counts as 0.
+        """
+        assert self.pattern is not None
+        (listed, *others), (entries, state, action) = self.parts, self.pattern.self_loops
+        data, staying = listed.data.reshape(len(self.scale), -1).copy(), np.zeros_like(self.scale)
+        weights = data[:, entries]
+        np.add.at(staying, (slice(None), state, action), weights)
+        staying *= self.scale
+        kept = staying > most
+        staying[kept], data[:, entries] = 0, weights * kept[:, state, action]
+        return replace(self, parts=(self.pattern.filled(data), *others)), staying
 
     def expect(self, values: Floats) -> Floats:
         """Σ P[s, a, s'] V[s']: from [draw, state] to [draw, state, action].

@@ -19,7 +19,7 @@ from dmfp.models.transitions import (
     reciprocal,
 )
 from dmfp.sampling.routes import PriorRoute, Route, RowRoute
-from dmfp.sampling.variates import Gammas, broken_sticks, exponentials, log_gammas
+from dmfp.sampling.variates import Gammas, broken_sticks, exponentials, log_gammas, pair_normals
 
 BLOCK_BYTES = 1 << 24  # of transition weights; in smaller blocks, threads wait on Python's lock
 BLOCK_PAIRS = 1 << 18
@@ -37,7 +37,10 @@ class MDPBatch:
 
     def rewards(self, reward_sd: Floats) -> Floats:
         """Expected rewards [draw, state, action], with the noise scaled to `reward_sd`."""
-        return as_action_major(self.centre + reward_sd * self.noise)
+        rewards = as_action_major(self.noise)
+        rewards *= as_action_major(reward_sd) if np.ndim(reward_sd) > 1 else reward_sd
+        rewards += self.centre
+        return rewards
 
 
 class Sampler:
@@ -47,6 +50,7 @@ class Sampler:
         self.belief, self.route = belief, Route.of(belief)
         counts, (states, actions), route = belief.counts, belief.space.shape, self.route
         self._mass = belief.prior * states
+        self._reward_mean = as_action_major(belief.reward_mean[None])
         self._ending = ending_pairs(counts)
         is_sparse = route.rows is RowRoute.SPARSE
         self._counts = counts = counts.padded if is_sparse else counts
@@ -69,23 +73,31 @@ class Sampler:
         shape = (draws, *belief.space.shape)
         pattern = self._pattern if draws == self.block_size else OutcomePattern(counts, draws)
         transitions: Transitions
+        centre = self._reward_mean
         if self.route.rows is RowRoute.FLAT:
-            weights = exponentials(rng, (*shape, shape[1]))
-            transitions, listed = self._pinned(weights), None
+            transitions = self._pinned(exponentials(rng, (*shape, shape[1])))
         else:
             listed, unlisted = self._gammas(rng, draws)
+            paid = (self._paying @ listed.T).T if self._paying.nnz else None
             if self.route.rows is RowRoute.DENSE:
                 transitions = self._dense_transitions(rng, listed, unlisted)
             else:
                 transitions = self._sparse_transitions(rng, pattern, listed, unlisted)
-        centre = belief.reward_mean[None]
-        if listed is not None and self._outcomes_pay:
-            centre = centre + pattern.total(listed * counts.reward) * transitions.scale
+            if paid is not None:
+                centre = as_action_major(paid.reshape(shape))
+                centre *= transitions.scale
+                centre += self._reward_mean
+        if self.route.rows is RowRoute.SPARSE and belief.reward_law.gaussian:
+            # Beside so few weights, NumPy's normal variates would be a large share of the time.
+            return MDPBatch(transitions, centre, pair_normals(rng, shape))
         return MDPBatch(transitions, centre, belief.reward_law.draw(rng, shape))
 
     @cached_property
-    def _outcomes_pay(self) -> bool:
-        return bool(self.belief.counts.reward.any())
+    def _paying(self) -> Any:
+        """The outcomes' own rewards, as CSR [pair, outcome]."""
+        counts, paying = self._counts, np.flatnonzero(self._counts.reward)
+        entries = (counts.reward[paying], (counts.pair[paying], paying))
+        return sparse.csr_array(entries, shape=(self.belief.prior.size, len(counts)))
 
     def _gammas(self, rng: np.random.Generator, draws: int) -> tuple[Floats, Floats]:
         """Weights of the outcomes [draw, outcome], and of the prior [draw, pair, share].
@@ -136,12 +148,13 @@ class Sampler:
     def _sparse_transitions(
         self, rng: np.random.Generator, pattern: OutcomePattern, listed: Floats, unlisted: Floats
     ) -> SparseTransitions:
-        parts, totals = [pattern.matrix(listed)], pattern.total(listed)
+        totals = pattern.total(listed)
+        parts = [pattern.matrix(listed)]
         if self.route.prior is not PriorRoute.NONE:
             parts.append(self._prior_matrix(rng, unlisted))
             totals = totals + unlisted.sum(axis=-1).reshape(totals.shape)
         scale = as_action_major(reciprocal(totals))
-        return SparseTransitions(tuple(parts), scale, ending=self._ending)
+        return SparseTransitions(tuple(parts), scale, ending=self._ending, pattern=pattern)
 
     def _prior_matrix(self, rng: np.random.Generator, unlisted: Floats) -> Any:
         """The prior's weights as block-diagonal CSR."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from dmfp.arrays import Floats
+from dmfp.arrays import Booleans, Floats
 
 QUANTILE_DRAWS = 2000
 QUANTILE_VALUES = 1 << 25
@@ -20,6 +20,13 @@ class Statistic:
     order: int = 4  # 1 for a mean, 2 for its standard error too, 4 for that of the variance
     kept: int = 0  # how many of the first draws to keep
     exact: bool = False  # keep them in double precision
+    where: Booleans | None = None  # the only entries that are tallied; others stay at the centre
+
+    def deviation(self, observed: Floats) -> Floats:
+        """The `observed` [draw, ...] less the centre, as [draw, entry] if only some count."""
+        if self.where is None:
+            return observed - self.centre
+        return observed[:, self.where] - np.broadcast_to(self.centre, self.where.shape)[self.where]
 
 
 def quantile_draws(values_per_draw: int) -> int:
@@ -63,7 +70,7 @@ class Tally:
         """The tally of one block's `observed` quantities, each an array [draw, ...]."""
         sums, samples = {}, {}
         for name, statistic in statistics.items():
-            deviation = observed[name] - statistic.centre
+            deviation = statistic.deviation(observed[name])
             sums[name] = _power_sums(deviation, statistic.order)
             if statistic.kept > first_draw:
                 kept = deviation[: statistic.kept - first_draw]
@@ -89,10 +96,19 @@ class Tally:
         for run in self.runs[1:]:
             total = total.joined(run)
         return {
-            name: Moments(total.draws, statistic.centre, sums, self.samples.get(name, []))
-            for name, statistic in statistics.items()
-            for sums in [total.sums[name]]
+            name: Moments(total.draws, each.centre, sums, self.samples.get(name, []), each.where)
+            for name, each in statistics.items()
+            for sums in [_in_place(total.sums[name], each.where)]
         }
+
+
+def _in_place(entries: Floats, where: Booleans | None) -> Floats:
+    """The `entries` [row, entry] that were tallied, as [row, ...] with 0 for the others."""
+    if where is None:
+        return entries
+    whole = np.zeros((len(entries), *where.shape))
+    whole[:, where] = entries
+    return whole
 
 
 def _small(kept: Floats) -> Floats:
@@ -126,6 +142,7 @@ class Moments:
     centre: Floats | float
     sums: Floats
     pieces: list[Floats]
+    where: Booleans | None = None  # the entries that the pieces hold
 
     @property
     def mean(self) -> Floats:
@@ -160,7 +177,8 @@ class Moments:
     @property
     def sample(self) -> Floats:
         """The draws that were kept, [draw, ...]."""
-        return np.asarray(self.centre + np.concatenate(self.pieces, dtype=float))
+        kept = np.concatenate(self.pieces, dtype=float)
+        return np.asarray(self.centre + _in_place(kept, self.where))
 
     def quantiles(self, levels: Iterable[float]) -> Floats:
         """The quantiles [level, ...], interpolated in the draws that were kept."""
@@ -181,5 +199,6 @@ class Moments:
             total += ordered[summed:whole].sum(axis=0, dtype=float)
             means[index] = (total + (mass - whole) * ordered[whole].astype(float)) / mass
             summed = whole
+        between, means = _in_place(between, self.where), _in_place(means, self.where)
         shape = (len(place), *self.sums.shape[1:])
         return self.centre + between.reshape(shape), self.centre + means.reshape(shape)

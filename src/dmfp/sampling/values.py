@@ -22,6 +22,7 @@ from dmfp.solvers.solver import Solver
 
 # Each draw is solved to this share of the smallest one-step posterior standard deviation.
 SD_TOLERANCE = 1e-4
+MAX_PICKED_SHARE = 0.8  # with more pairs available, picking them out costs more than it saves
 
 
 def draw_tolerance(belief: Belief, values: Floats, discount: float) -> float:
@@ -141,7 +142,7 @@ def value_experiment(
             observed |= {"q_controlled": q - q_noise, "v_controlled": v - v_noise}
         return observed
 
-    statistics = value_statistics(plugin, draws, keep_draws, control)
+    statistics = value_statistics(space, plugin, draws, keep_draws, control)
     return Experiment(observe, statistics, draws, sampler.block_size, seed)
 
 
@@ -156,12 +157,13 @@ def best_actions(space: Space, q: Floats, tie: float) -> Floats:
 
 
 def value_statistics(
-    plugin: Solution, draws: int, keep_draws: bool, control: ControlVariate | None
+    space: Space, plugin: Solution, draws: int, keep_draws: bool, control: ControlVariate | None
 ) -> dict[str, Statistic]:
     """What to record of the values, about those of the `plugin` model."""
     kept = draws if keep_draws else quantile_draws(plugin.q.size + plugin.v.size)
+    pairs = space.available if space.available.mean() < MAX_PICKED_SHARE else None
     statistics = {
-        "q": Statistic(plugin.q[0], kept=kept, exact=keep_draws),
+        "q": Statistic(plugin.q[0], kept=kept, exact=keep_draws, where=pairs),
         "v": Statistic(plugin.v[0], kept=kept, exact=keep_draws),
         "best": Statistic(order=1),
     }

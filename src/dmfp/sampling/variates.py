@@ -1,17 +1,17 @@
 """Unnormalised Dirichlet weights, each by the fastest route that NumPy offers."""
 
 from functools import cache
-from itertools import product
 
 import numpy as np
 from scipy.special import entr
 
-from dmfp.arrays import Floats
+from dmfp.arrays import Floats, action_major
 
 CHUNK = 1 << 18  # variates: few enough for the cache, and enough that threads seldom meet
 FEW_VARIATES = 1 << 12
 CELLS = 1 << 16
 LONG_ROW = 16
+MAX_FACTORS = 6  # uniforms in one gamma variate; more would cost what Marsaglia and Tsang's does
 # Just under 2⁻³², so that no uniform rounds up to 1.
 UNIT = np.float32(2.0**-32 * (1 - 2.0**-24))
 # The share of a Dirichlet mean's variance that truncating the sticks may add.
@@ -69,38 +69,65 @@ def exponentials(rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
 
 
 class Gammas:
-    """Gamma variates of fixed shapes α, by Marsaglia and Tsang's method on whole arrays.
+    """Gamma variates of fixed shapes α, each by the cheapest exact method for its α.
+
+    Most counts of a log are small whole numbers k, and take minus the logarithm of a product of k
+    uniforms. The others take Marsaglia and Tsang's method.
+    """
+
+    def __init__(self, alpha: Floats) -> None:
+        whole = np.isin(alpha, np.arange(1, MAX_FACTORS + 1))
+        # They are drawn in this order: whole shapes from the largest down, the others, one zero.
+        kind = np.where(whole, MAX_FACTORS - alpha, MAX_FACTORS + (alpha == 0)).astype(np.uint8)
+        order, self._width = np.argsort(kind, kind="stable"), int(np.count_nonzero(alpha))
+        self._sources = np.empty(len(alpha), np.intp)
+        self._sources[order] = np.minimum(np.arange(len(alpha)), self._width)
+        # How many shapes need a first factor, a second, and so on.
+        self._needing = np.bincount(kind, minlength=MAX_FACTORS)[:MAX_FACTORS].cumsum()[::-1]
+        self._others = _MarsagliaTsang(alpha[order[self._needing[0] : self._width]])
+
+    def draw(self, rng: np.random.Generator, draws: int) -> Floats:
+        """Independent variates [draw, α]."""
+        variates, whole = np.empty((draws, len(self._sources))), self._needing[0]
+        rows = max(1, CHUNK // (self._width + 1))
+        scratch = np.zeros((min(rows, draws), self._width + 1))
+        for first in range(0, draws, rows):
+            grouped = scratch[: draws - first]
+            products = _uniform_rows(rng, len(grouped), whole)
+            for needing in filter(None, self._needing[1:]):
+                products[:, :needing] *= _uniform_rows(rng, len(grouped), needing)
+            np.negative(np.log(products, out=products), out=grouped[:, :whole])
+            self._others.fill(rng, grouped[:, whole:-1])
+            grouped.take(self._sources, axis=1, out=variates[first : first + rows], mode="wrap")
+        return variates
+
+
+def _uniform_rows(rng: np.random.Generator, rows: int, columns: int) -> Floats:
+    return _uniforms(rng, np.empty(rows * columns, np.float32)).reshape(rows, columns)
+
+
+class _MarsagliaTsang:
+    """Their method for gamma variates of positive shapes α, on whole arrays.
 
     One trial accepts nearly all. NumPy's slower sampler draws the rest afresh, and any α < 1.
     """
 
     def __init__(self, alpha: Floats) -> None:
-        positive = alpha > 0
-        # Where α is 0, a variate is copied from the 0 that follows the others.
-        self._sources = np.where(positive, np.cumsum(positive) - 1, np.count_nonzero(positive))
-        self.alpha = alpha = alpha[positive]
+        self.alpha, self.small = alpha, alpha < 1
         self.mode = np.maximum(alpha, 1) - 1 / 3
         self.slope = ((9 * self.mode) ** -0.5).astype(np.float32)
-        self.small = alpha < 1
         # Their squeeze is for the least mode, 2/3. The chance of refusal falls as 1 / mode.
         self.squeeze = (0.0331 * (2 / 3) / self.mode).astype(np.float32)
 
-    def draw(self, rng: np.random.Generator, draws: int) -> Floats:
-        """Independent variates [draw, α]."""
-        width = len(self.alpha)
-        variates = np.empty((draws, width + (width < len(self._sources))))
-        variates[:, width:] = 0
+    def fill(self, rng: np.random.Generator, out: Floats) -> None:
+        """Put independent variates in `out` [draw, α]."""
         # Single precision would round the narrow spread of a huge α.
-        if draws * width < FEW_VARIATES or self.small.mean() > 0.3 or self.mode.max() > 1e6:
-            variates[:, :width] = rng.standard_gamma(self.alpha, (draws, width))
-        else:
-            rows = max(1, CHUNK // width)
-            for row, column in product(range(0, draws, rows), range(0, width, CHUNK)):
-                span = slice(column, min(column + CHUNK, width))
-                self._fill(rng, variates[row : row + rows, span], span)
-        if width < len(self._sources):
-            return variates.take(self._sources, axis=1, mode="wrap")
-        return variates
+        if out.size < FEW_VARIATES or self.small.mean() > 0.3 or self.mode.max() > 1e6:
+            out[...] = rng.standard_gamma(self.alpha, out.shape)
+            return
+        for first in range(0, len(self.alpha), CHUNK):
+            span = slice(first, first + CHUNK)
+            self._fill(rng, out[:, span], span)
 
     def _fill(self, rng: np.random.Generator, out: Floats, span: slice) -> None:
         alpha, mode = self.alpha[span], self.mode[span]
@@ -126,7 +153,7 @@ class Gammas:
 
 
 def _normals(rng: np.random.Generator, count: int) -> Floats:
-    """Box and Muller's, in single precision."""
+    """Standard normal variates by Box and Muller's method, in single precision."""
     first, angle = pairs = _uniforms(rng, np.empty(count + count % 2, np.float32)).reshape(2, -1)
     radius = np.sqrt(-2 * np.log(first))
     angle *= np.float32(2 * np.pi)
@@ -134,6 +161,16 @@ def _normals(rng: np.random.Generator, count: int) -> Floats:
     np.sin(angle, out=angle)
     pairs *= radius
     return pairs.ravel()[:count]
+
+
+def pair_normals(rng: np.random.Generator, shape: tuple[int, ...]) -> Floats:
+    """Standard normal variates [..., action], laid out by `action_major`."""
+    variates = action_major(shape)
+    flat = variates.ravel("K")
+    for start in range(0, flat.size, CHUNK):
+        chunk = flat[start : start + CHUNK]
+        chunk[...] = _normals(rng, chunk.size)
+    return variates
 
 
 def log_gammas(rng: np.random.Generator, alpha: Floats, shape: tuple[int, ...]) -> Floats:

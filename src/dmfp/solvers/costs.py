@@ -43,8 +43,10 @@ MAX_KRYLOV_PRODUCTS = 1e4
 
 # When to change method: value iteration and Newton's method.
 UNCHECKED_SWEEPS = 16  # between checks of the error bound
-ACYCLIC_SWEEPS = 50  # tried first on a model without cycles, where sweeps become exact
+DRAW_ACCURACY = 1e-5  # a drawn model's tolerance, as a typical share of its distance from the guess
+ACYCLIC_SWEEPS = 50  # tried first at β = 1 on a model without cycles, where sweeps become exact
 MAX_CREEPING_SWEEPS = 200  # after a Newton step that barely helped
+START_FORCING, START_TERMS = 1e-3, 30  # how far a starting policy is evaluated
 FIRST_FORCING = 0.1  # the first Newton step solves to this share of its residual
 FORCING_FALL = 3  # and each later one this many times more exactly
 ROUGH_FACTORISATIONS = 4  # rough steps may spend what this many cheap factorisations would

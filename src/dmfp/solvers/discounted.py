@@ -6,7 +6,7 @@ first steps, which only sum a few terms, are modified policy iteration.
 
 import numpy as np
 
-from dmfp.arrays import Floats
+from dmfp.arrays import Floats, as_action_major, by_policy
 from dmfp.solvers import costs
 from dmfp.solvers.accuracy import Accuracy
 from dmfp.solvers.bellman import EPSILON, Bellman, Solution, constant_part
@@ -15,14 +15,21 @@ from dmfp.solvers.reducers import Fixed
 
 
 def discounted_fixed_point(
-    bellman: Bellman, guess: Floats | float, accuracy: Accuracy, min_sweeps: int = 2
+    bellman: Bellman, guess: Floats | float, accuracy: Accuracy, policy: Floats | None = None
 ) -> Solution:
-    """Solve V = reduce(r + βPV) from V = `guess`, with at least `min_sweeps` before Newton's."""
+    """Solve V = reduce(r + βPV) from V = `guess`, or from the values of a `policy` [state, action].
+
+    Where episodes end, a guess above the optimum makes every endless cycle look best, and costs
+    many steps. A policy's values are below the optimum.
+    """
     draws, states, _ = bellman.rewards.shape
     discount, reach = bellman.discount, 1 / (1 - bellman.discount)
     values = np.zeros((draws, states)) + guess
     newton: _Newton | None = None
-    sweeps, last_sweeps, last_wobble = 0, 0, np.inf
+    sweeps, min_sweeps, last_sweeps, last_wobble = 0, 2, 0, np.inf
+    if policy is not None:
+        newton = _Newton(bellman)
+        values = newton.evaluate(policy, values)
     while True:
         if bellman.conserving:  # the bounds restore the level, which would only add rounding
             values = values - values[:, :1]
@@ -73,12 +80,24 @@ class _Newton:
         fixed, states = isinstance(bellman.reducer, Fixed), bellman.rewards.shape[1]
         self.forcing = 0.0 if fixed else costs.FIRST_FORCING
         self.sweeps, self._least_wobble = 0, np.inf  # of value iteration, to follow the step
+        self._last_wobble = 0.0
         self.allowance = 0.0 if fixed else costs.rough_step_budget(states)
+
+    def evaluate(self, policy: Floats, guess: Floats) -> Floats:
+        """Rough values [draw, state] of one `policy` [state, action], at the cost of its rows."""
+        bellman, policy = self.bellman, as_action_major(policy)
+        chain = bellman.transitions.chain(np.broadcast_to(policy, bellman.rewards.shape))
+        change = by_policy(bellman.rewards, policy) + bellman.discount * chain.expect(guess) - guess
+        residual = costs.START_FORCING * np.abs(change).max()
+        x, rest = self.linear.series(chain, change, residual, costs.START_TERMS)
+        return guess + (x if rest is None else x + rest)
 
     def step(self, slope: Floats, change: Floats, wobble: float, enough: float) -> Floats:
         """The move in V [draw, state] that solves (I - βP) x = `change` for the policy `slope`."""
         chain = self.bellman.transitions.chain(slope)
-        residual = max(self.forcing * wobble, enough)
+        # A residual that falls fast shows that the policy is settling (Eisenstat and Walker).
+        forcing = min(self.forcing, (wobble / self._last_wobble) ** 2 if self._last_wobble else 1)
+        residual, self._last_wobble = max(forcing * wobble, enough), wobble
         overhead = costs.newton_step_cost(self.bellman.transitions, self.bellman.reducer.cost)
         term = costs.term_cost(costs.product_cost(chain), *change.shape)
         self.allowance -= (1 + costs.ROUGH_SERIES_SHARE) * overhead

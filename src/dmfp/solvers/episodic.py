@@ -5,7 +5,7 @@ The error bound is the Bellman residual times the longest expected episode of th
 
 import numpy as np
 
-from dmfp.arrays import Booleans, Floats
+from dmfp.arrays import Booleans, Floats, as_action_major, by_policy
 from dmfp.errors import NeverEndsError
 from dmfp.models.transitions import Chain
 from dmfp.solvers.accuracy import Accuracy
@@ -32,8 +32,8 @@ def episodic_fixed_point(
     linear = ChainSolver(1.0)
     values = np.zeros((draws, states)) + guess
     q = bellman.backup(values)
-    policy = np.broadcast_to(policy, q.shape)
-    updated = bellman.reducer.values(q) if fixed else (policy * q).sum(axis=-1)
+    policy = np.broadcast_to(as_action_major(policy), q.shape)
+    updated = bellman.reducer.values(q) if fixed else by_policy(q, policy)
     chain = bellman.transitions.chain(policy)
     reach = _longest_episode(chain, linear, values.shape)
     change, chain_is_new = updated - values, False
@@ -62,7 +62,7 @@ def episodic_fixed_point(
             if may_cycle:
                 better = _still_ending(graph, policy, better, change / (scale or 1.0))
                 if isinstance(bellman.reducer, Greedy):  # leave out the gains that were declined
-                    change = (better * q).sum(axis=-1) - values
+                    change = by_policy(q, better) - values
             policy, chain_is_new = better, True
             chain = bellman.transitions.chain(policy)
             if may_cycle and not isinstance(bellman.reducer, Greedy):
@@ -73,7 +73,7 @@ def episodic_fixed_point(
 def _earns_nothing(bellman: Bellman, policy: Floats) -> Booleans:
     """The draws [draw] in which the policy's expected reward is 0 in every state."""
     if isinstance(bellman.reducer, Greedy):
-        return ~(policy * bellman.rewards).any(axis=(1, 2))
+        return ~by_policy(bellman.rewards, policy).any(axis=-1)
     if isinstance(bellman.reducer, Fixed):
         return ~bellman.reducer.values(bellman.rewards).any(axis=-1)
     return np.zeros(len(policy), bool)  # a smooth maximum earns from the spread of Q

@@ -49,27 +49,45 @@ class Graph:
         return source, target
 
     def _matrix(self, allowed: Booleans) -> Any:
-        """The graph of the `allowed` pairs, reversed; one copy for each of [..., state, action]."""
+        """The graph of the `allowed` pairs [state, action], reversed."""
         source, target = self._edges
-        pairs = allowed.reshape(-1, self.mdp.rewards.size)
-        used = np.pad(pairs, ((0, 0), (allowed.shape[-2], 2)), constant_values=True)
-        copy, edge = np.nonzero(used[:, source] & used[:, target])
-        shift = copy * used.shape[1]
-        entries = (target[edge] + shift, source[edge] + shift)
+        used = np.concatenate([np.ones(len(allowed), bool), allowed.ravel(), [True, True]])
+        edge = np.flatnonzero(used[source] & used[target])
+        entries = (target[edge], source[edge])
         return sparse.csr_array((np.ones(len(edge)), entries), shape=(used.size, used.size))
 
-    def distances(self, allowed: Booleans) -> tuple[Floats, Floats]:
-        """The fewest edges to the end by `allowed` pairs, from each state and from each pair."""
-        states = allowed.shape[-2]
-        nodes = states + self.mdp.rewards.size + 2
-        matrix = self._matrix(allowed)
-        sinks = np.arange(nodes - 1, matrix.shape[0], nodes)
-        far = np.reshape(csgraph.dijkstra(matrix, indices=sinks, min_only=True), (-1, nodes))
-        return far[:, :states].reshape(allowed.shape[:-1]), far[:, states:-2].reshape(allowed.shape)
-
     def trapped(self, policy: Floats | Booleans) -> Booleans:
-        """The states from which the pairs that a policy uses never reach an end."""
-        return np.isinf(self.distances(policy > 0)[0])
+        """The states from which the pairs that a policy [..., state, action] uses never end.
+
+        The search is over states alone, so it costs only the edges that the policy uses.
+        """
+        (states, actions), successors = self.mdp.space.shape, self._successors
+        used = (policy > 0) & self.mdp.space.live
+        copies, nodes = used.size // (states * actions), states + 2
+        copy, pair = np.divmod(np.flatnonzero(used), states * actions)
+        rows = successors[pair]
+        lengths = np.diff(rows.indptr)
+        source = np.repeat(copy * nodes + pair // actions, lengths)
+        target = np.repeat(copy * nodes, lengths) + rows.indices
+        # A last node stands for the end of every copy. The hub ends if any state does.
+        root, first = copies * nodes, nodes * np.arange(copies)[:, None]
+        ends = first + np.append(np.flatnonzero(self.mdp.space.terminal), states + 1)
+        edges = [(source, target), (ends, root), (first + states, first + np.arange(states))]
+        source, target = np.hstack([np.reshape(np.broadcast_arrays(*e), (2, -1)) for e in edges])
+        backward = sparse.csr_array((np.ones(len(source)), (target, source)), (root + 1,) * 2)
+        trapped = np.ones(root + 1, bool)
+        trapped[csgraph.breadth_first_order(backward, root, return_predecessors=False)] = False
+        return trapped[:-1].reshape(copies, nodes)[:, :states].reshape(used.shape[:-1])
+
+    @cached_property
+    def _successors(self) -> Any:
+        """CSR from each pair to its next states, which the hub and the sink follow."""
+        (source, target), (states, actions) = self._edges, self.mdp.space.shape
+        pairs = states * actions
+        own = (source >= states) & (source < states + pairs)
+        pair, target = source[own] - states, target[own]
+        target = np.where(target < states, target, target - pairs)
+        return sparse.csr_array((np.ones(len(pair), bool), (pair, target)), (pairs, states + 2))
 
     def require_ending(self, policy: Floats | Booleans, subject: str) -> None:
         """Raise NeverEndsError about `subject` if the pairs that `policy` uses may never end."""
@@ -82,7 +100,9 @@ class Graph:
 
     def escape(self, allowed: Booleans) -> Floats:
         """A deterministic policy among `allowed` pairs that surely ends, if they can end at all."""
-        from_state, from_pair = self.distances(allowed)
+        matrix = self._matrix(allowed)
+        far = csgraph.dijkstra(matrix, indices=matrix.shape[0] - 1)  # the fewest edges to the end
+        from_state, from_pair = far[: len(allowed)], far[len(allowed) : -2].reshape(allowed.shape)
         closer = allowed & (from_pair < from_state[:, None])
         # Any step closer would end, but one that mostly falls back could take for ever.
         drift = self.mdp.transitions.expect(np.nan_to_num(from_state, posinf=0)[None])[0]

@@ -11,7 +11,7 @@ from typing import ClassVar
 import numpy as np
 from scipy.special import entr
 
-from dmfp.arrays import Booleans, Floats, as_action_major
+from dmfp.arrays import Booleans, Floats, as_action_major, by_policy, true_action
 from dmfp.models.space import Space
 from dmfp.solvers import costs
 
@@ -80,7 +80,8 @@ class Greedy(Reducer):
     def _gradient(self, q: Floats) -> Floats:
         best = self.near_best(q, 0.0)
         if np.count_nonzero(best) * best.shape[-1] > best.size:  # take the first of tied actions
-            best &= best.cumsum(axis=-1) == 1
+            first = true_action(best)[..., None]
+            best &= np.equal(first, np.arange(best.shape[-1]), out=np.empty_like(best))
         return best.astype(float)
 
     def slope(self, q: Floats, values: Floats) -> Floats | Booleans:
@@ -137,7 +138,7 @@ class Fixed(Reducer):
         return as_action_major(self.probabilities)
 
     def _reduce(self, q: Floats) -> Floats:
-        return np.asarray((self._weights * q).sum(axis=-1) + self._bonus)
+        return by_policy(q, self._weights) + self._bonus
 
     def _gradient(self, q: Floats) -> Floats:
         return as_action_major(np.broadcast_to(self._weights, q.shape))

@@ -10,13 +10,14 @@ from dmfp.models.mdp import MDP
 from dmfp.models.transitions import SparseTransitions
 from dmfp.solvers.accuracy import Accuracy
 from dmfp.solvers.bellman import Bellman, Solution, iterate
-from dmfp.solvers.costs import ACYCLIC_SWEEPS
+from dmfp.solvers.costs import ACYCLIC_SWEEPS, DRAW_ACCURACY, newton_is_faster
 from dmfp.solvers.discounted import discounted_fixed_point
 from dmfp.solvers.episodic import episodic_fixed_point
 from dmfp.solvers.graph import Graph
 from dmfp.solvers.objective import Objective
-from dmfp.solvers.reducers import Fixed, Reducer
+from dmfp.solvers.reducers import Fixed, Greedy, Reducer
 from dmfp.solvers.schedule import GivenSchedule, OptimalSchedule, Schedule, Scheduled
+from dmfp.solvers.stays import can_skip_stays, skipping_stays
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,12 +86,24 @@ class Solver:
 
     def solve_nearby(self, bellman: Bellman, tolerance: float) -> Solution:
         """Solve models whose possible transitions are this model's, starting from its solution."""
-        start = self.policy if self._episodic else None
-        guess = self.solution.v
-        if self.discount < 1 and self.horizon is None:
+        guess, accuracy = self.solution.v, Accuracy(tolerance)
+        start = self.policy if self._episodic or self._starts_below(bellman) else None
+        if self.horizon is None and can_skip_stays(bellman):
+            return skipping_stays(bellman, lambda moving: self._run(moving, guess, start, accuracy))
+        if start is None and self.horizon is None:
             # A first sweep with this model's rows is free.
             guess = bellman.reducer.values(bellman.rewards + self._future)
-        return self._run(bellman, guess, start, Accuracy(tolerance))
+        return self._run(bellman, guess, start, accuracy)
+
+    def _starts_below(self, bellman: Bellman) -> bool:
+        """Whether a discounted optimum is best found by policy iteration from this model's."""
+        if self.horizon is not None or bellman.conserving or not self.discount:
+            return False
+        rows, reducer = bellman.transitions, bellman.reducer
+        if not (isinstance(reducer, Greedy) and isinstance(rows, SparseTransitions)):
+            return False
+        sweeps = np.log(DRAW_ACCURACY) / np.log(self.discount)
+        return newton_is_faster(rows, reducer.cost, sweeps, fixed_policy=False)
 
     @cached_property
     def _future(self) -> Floats:
@@ -117,7 +130,6 @@ class Solver:
     def _run(
         self, bellman: Bellman, guess: Floats | float, start: Floats | None, accuracy: Accuracy
     ) -> Solution:
-        once = bellman.transitions is self.mdp.transitions
         if self.horizon == 0:
             q = np.zeros(bellman.rewards.shape) + np.asarray(self._final)[..., None]
             return Solution(q, q[..., 0].copy(), 0)
@@ -125,9 +137,7 @@ class Solver:
             steps = range(self.horizon, self.horizon + 1)
             return next(iterate(bellman, steps, self._final, accuracy.tolerance))
         if self.discount < 1:
-            # For a model solved only once, the check for cycles would cost more than it saves.
-            min_sweeps = ACYCLIC_SWEEPS if not once and self._acyclic else 2
-            return discounted_fixed_point(bellman, guess, accuracy, min_sweeps)
+            return discounted_fixed_point(bellman, guess, accuracy, start)
         if self._acyclic:
             last, solution = iterate(bellman, range(ACYCLIC_SWEEPS, ACYCLIC_SWEEPS + 2), guess)
             if np.array_equal(last.v, solution.v):

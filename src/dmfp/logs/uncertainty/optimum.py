@@ -5,10 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from dmfp.arrays import Floats
+from dmfp.arrays import Floats, as_action_major
 from dmfp.errors import ConvergenceError, NeverEndsError
+from dmfp.logs.belief import LogBelief
 from dmfp.logs.uncertainty.plugin import PluginPolicy, Stage
 from dmfp.models.belief import Belief
+from dmfp.models.outcomes import Outcomes
 from dmfp.models.transitions import reciprocal
 from dmfp.sampling.draws import MDPBatch, Sampler
 from dmfp.sampling.values import Valuation
@@ -24,6 +26,31 @@ def widened(policy: PluginPolicy) -> Belief:
     return Belief(log.space, log.counts, log.prior, log.reward_mean, noise, log.reward_law)
 
 
+def with_split_endings(log: LogBelief) -> tuple[Outcomes, Floats]:
+    """The outcomes, and the scatter of rewards [state, action] that they do not show.
+
+    An ending pays once, but noise in a pair's mean reward is collected at every visit. So an
+    ending whose rewards vary becomes two outcomes with their mean and variance, inside the range
+    of the rewards. Where there are just two, such as a win and a loss, that is exact.
+    """
+    seen, counts = log.evidence.transitions, log.counts
+    ends = np.append(log.space.terminal, [True, False])[seen.target] & seen.of_pair(log.space.live)
+    least, greatest = log.evidence.reward_range[1]
+    split = ends & (seen.scatter > 0) & (seen.count >= 2) & (greatest > least)
+    rows, lead = seen.count[split], seen.lead[split]
+    high = rows * (seen.reward[split] - least) / (greatest - least)
+    high = np.clip(high.round(6), 1, rows - 1)
+    sd, odds = np.sqrt(seen.scatter[split] / rows), np.sqrt(high / (rows - high))
+    whole = seen.followed & ~split
+    counts = Outcomes.create(
+        counts.shape,
+        *(np.concatenate([c[whole], c[split], c[split]]) for c in (seen.pair, seen.target)),
+        np.concatenate([seen.count[whole], rows - high, high]),
+        np.concatenate([seen.lead[whole], lead - sd * odds, lead + sd / odds]),
+    )
+    return counts, np.maximum(seen.reward_scatter - seen.total(seen.scatter * split), 0)
+
+
 class DrawnOptimum:
     """Draws each pair's outcomes and mean reward from its own rows, and solves the MDP.
 
@@ -31,11 +58,14 @@ class DrawnOptimum:
     """
 
     def __init__(self, best: PluginPolicy) -> None:
-        self.best, evidence = best, best.belief.evidence
-        self.reward_sd = np.sqrt(evidence.reward_scatter) * reciprocal(evidence.visits)
-        belief = widened(best)
-        self.sampler = Sampler(belief)
-        self._valuation = Valuation(belief, best.objective, plugin=best.solver)
+        self.best, log = best, best.belief
+        counts, scatter = with_split_endings(log)
+        self.reward_sd = np.sqrt(scatter) * reciprocal(log.evidence.visits)
+        self.belief = Belief(log.space, counts, log.prior, log.reward_mean, self.reward_sd)
+        self.sampler = Sampler(self.belief)
+        self._valuation = Valuation(widened(best), best.objective, plugin=best.solver)
+        self.tolerance = self._valuation.tolerance
+        self._undrawn: dict[Stage, Floats] = {}
 
     def draw(self, rng: np.random.Generator, count: int) -> tuple[MDPBatch, Solution]:
         """Where a drawn cycle pays for ever, the block keeps to the plug-in optimum's cycles."""
@@ -49,18 +79,24 @@ class DrawnOptimum:
             if solver.discount < 1 or not solver.graph.looping.any():
                 raise
         confined = replace(bellman, reducer=self._confined.reducer)
-        return models, self._confined.solve_nearby(confined, self._valuation.tolerance)
+        return models, self._confined.solve_nearby(confined, self.tolerance)
 
     def step_errors(self, models: MDPBatch, stage: Stage) -> Floats:
-        """The drawn mean returns [draw, state, action] less the plug-in's, at the stage's values."""
+        """Drawn mean returns [draw, state, action] less the plug-in's, at the stage's values."""
         errors = stage.errors
         onward = np.tile(errors.discount * errors.values, (len(models.noise), 1))
-        drawn = models.rewards(self.reward_sd) + models.transitions.expect(onward)
-        return np.asarray(drawn - (self.best.belief.mean_mdp.rewards + errors.expected))
+        drawn = models.transitions.expect(onward)
+        drawn += models.rewards(self.reward_sd)
+        drawn -= as_action_major(self.best.belief.mean_mdp.rewards + errors.expected)
+        return drawn
 
     def undrawn_sd(self, stage: Stage) -> Floats:
         """The sd [state, action] of what `draw` leaves out."""
-        return np.sqrt(np.maximum(stage.errors.beyond_dirichlet - self.reward_sd**2, 0))
+        if stage not in self._undrawn:
+            drawn = self.belief.step_variance(stage.errors.values, stage.errors.discount)
+            missing = np.maximum(stage.errors.variance - drawn, 0)
+            self._undrawn[stage] = as_action_major(np.sqrt(missing))
+        return self._undrawn[stage]
 
     @cached_property
     def _confined(self) -> Solver:

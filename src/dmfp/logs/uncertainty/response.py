@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from dmfp.arrays import Floats, as_action_major
+from dmfp.arrays import Floats, as_action_major, by_policy
 from dmfp.logs.uncertainty.plugin import PluginPolicy, Stage
 from dmfp.solvers.bellman import Bellman, iterate
 from dmfp.solvers.reducers import Fixed
@@ -30,15 +30,16 @@ class LinearResponse:
         q = np.zeros((draws, *self._mdp.space.shape))
         v = q[..., 0]
         for stage in reversed(self.policy.stages):
-            of_pairs, of_choice = errors(stage)
+            (of_pairs, of_choice), rule = errors(stage), as_action_major(stage.policy)
             if self._resolvent is not None:
-                v = self._resolvent.apply(np.vecdot(of_pairs, stage.policy) + of_choice)
+                v = self._resolvent.apply(by_policy(of_pairs, rule) + of_choice)
             elif stage.steps and stage.steps > 1:
                 paid = as_action_major(of_pairs + np.asarray(of_choice)[..., None])
                 reducer = Fixed(self._mdp.space, stage.policy)
                 bellman = Bellman(self._mdp.transitions, paid, self._discount, reducer)
                 steps = range(stage.steps - 1, stage.steps)
                 v = next(iterate(bellman, steps, v, TOLERANCE * np.abs(paid).max())).v
-            q = of_pairs + self._mdp.transitions.expect(self._discount * v)
-            v = np.vecdot(q, stage.policy) + of_choice
+            q = self._mdp.transitions.expect(self._discount * v)
+            q += of_pairs
+            v = by_policy(q, rule) + of_choice
         return q, v
