@@ -14,15 +14,16 @@ Integers = NDArray[Any]
 Booleans = Any
 
 MANY_ACTIONS = 48  # from here on, reducing along a contiguous action axis is the faster way
+INFINITY_BITS = np.float64(np.inf).view(np.uint64)
 MAX_REWARD = 1e60  # the fourth moments of sampled values must stay finite
 
 
-def as_floats(name: str, values: ArrayLike) -> Floats:
-    """A private float64 copy, so that later edits by the caller change nothing."""
+def as_floats(name: str, values: ArrayLike, copy: bool = True) -> Floats:
+    """A float64 array: by default a private copy, so that the caller's edits change nothing."""
     try:
         if np.iscomplexobj(values):
             raise TypeError("it is complex")
-        return np.array(values, dtype=float, order="C")
+        return np.array(values, dtype=float, order="C") if copy else np.asarray(values, float)
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must be an array of real numbers: {error}") from None
 
@@ -44,8 +45,14 @@ def require(name: str, values: NDArray[Any], valid: Booleans, rule: str) -> None
         raise InputError(f"{name}{place} is {values[index]}; it must be {rule}")
 
 
+def surely_nonnegative(values: Floats) -> bool:
+    """A test in one pass that all values are finite and not negative. It fails -0.0 too."""
+    # As whole numbers, the bits of negative floats and of NaN lie above those of infinity.
+    return bool(values.dtype == float and values.view(np.uint64).max(initial=0) < INFINITY_BITS)
+
+
 def require_nonnegative(name: str, values: Floats) -> None:
-    if values.size and not (values.min() >= 0 and values.max() < np.inf):
+    if not surely_nonnegative(values):
         require(name, values, np.isfinite(values) & (values >= 0), "finite and not negative")
 
 

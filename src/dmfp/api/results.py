@@ -72,14 +72,28 @@ def labelled(
         filled[name] = np.require(array, requirements=["W"])
     shapes = tuple((name, array.shape) for name, array in filled.items())
     levels = tuple(settings.get("quantiles", QUANTILES))
-    result = _blank(space, iterations, shapes, levels).copy(data=filled)
+    result = _blank(_Labels(space), iterations, shapes, levels).copy(data=filled)
     result.attrs = provenance(settings, settings.get("seed"))
     return result
 
 
+class _Labels:
+    """A space's labels as a key, which models that differ only in their numbers share."""
+
+    def __init__(self, space: Space) -> None:
+        self.states, self.actions = space.states, space.actions
+
+    def __hash__(self) -> int:
+        return hash((len(self.states), len(self.actions)))
+
+    def __eq__(self, other: Any) -> bool:
+        pairs = ((self.states, other.states), (self.actions, other.actions))
+        return all(a is b or (a.dtype == b.dtype and np.array_equal(a, b)) for a, b in pairs)
+
+
 @lru_cache(maxsize=2)  # building a dataset takes as long as solving a thousand states
 def _blank(
-    space: Space,
+    space: _Labels,
     iterations: range | None,
     shapes: tuple[tuple[str, tuple[int, ...]], ...],
     levels: Levels,

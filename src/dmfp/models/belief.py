@@ -31,6 +31,7 @@ from dmfp.models.model_arrays import (
     available_weights,
     by_pair,
     checked_weights,
+    pair_shape,
     pays_by_outcome,
     space_and_rewards,
 )
@@ -139,18 +140,20 @@ class Belief:
         )
         floor = as_floats("prior", prior)
         require_nonnegative("prior", floor)
-        weights: Floats | Outcomes
+        weights: Any
         if sparse.issparse(alpha) or np.ndim(alpha):
             weights = checked_weights("alpha", alpha)
+            shape = pair_shape(weights)
         else:
             require_nonnegative("alpha", as_floats("alpha", alpha))
             floor = floor + as_floats("alpha", alpha)
-            weights = Outcomes.empty(_pair_shape(reward_mean, reward_sd))
-        shape = weights.shape[:2]
+            shape = _shape_of_rewards(reward_mean, reward_sd)
+            weights = sparse.csr_array((shape[0] * shape[1], shape[0]))
         space, mean = space_and_rewards(
             "reward_mean", reward_mean, shape, available, states, actions
         )
-        weights = available_weights("alpha", weights, space)
+        weights, _ = available_weights("alpha", weights, space)
+        weights = Outcomes.from_sparse(weights) if sparse.issparse(weights) else weights
         floor = broadcast("prior", floor, shape) * space.available
         sd = np.where(space.available, by_pair("reward_sd", reward_sd, shape), 0.0)
         require_nonnegative("reward_sd", sd)
@@ -464,7 +467,7 @@ def dirichlet_cumulant(moment: Floats | float, concentration: Floats, order: int
     return 2 * moment / ((concentration + 1) * (concentration + 2))
 
 
-def _pair_shape(reward_mean: ArrayLike, reward_sd: ArrayLike) -> tuple[int, int]:
+def _shape_of_rewards(reward_mean: ArrayLike, reward_sd: ArrayLike) -> tuple[int, int]:
     shape = as_floats("reward_mean", reward_mean).shape or as_floats("reward_sd", reward_sd).shape
     if len(shape) not in (2, 3):
         raise InputError(

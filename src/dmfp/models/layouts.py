@@ -144,8 +144,10 @@ def _arranged(name: str, values: Any, layout: Layout | None) -> Any:
         # Named dimensions go by their names, and only xarray's default ones by the layout.
         names = {f"dim_{axis}": dim for axis, dim in zip(axes, MODEL_DIMS, strict=True)}
         return values.rename(names) if set(values.dims) == set(names) else values
+    if values.ndim == 2 and axes == AXES["state_first"]:
+        return values
     entries = sparse.coo_array(values)
-    if entries.ndim == 2 and axes != AXES["state_first"]:
+    if entries.ndim == 2:
         rows, states = entries.shape
         if axes != AXES["action_first"] or not states or rows % states:
             raise InputError(

@@ -1,13 +1,15 @@
 """A known Markov decision process."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
 
-from dmfp.arrays import Booleans, Floats, require_reward_sized
+from dmfp.arrays import Booleans, Floats, as_action_major, require_reward_sized
 from dmfp.errors import InputError
 from dmfp.models.alignment import model_arguments
 from dmfp.models.layouts import Layout, ModelArray, from_pair_rows, in_standard_layout
@@ -15,6 +17,7 @@ from dmfp.models.model_arrays import (
     Labels,
     available_weights,
     checked_weights,
+    pair_shape,
     pays_by_outcome,
     space_and_rewards,
 )
@@ -124,16 +127,17 @@ class MDP:
             states, actions, transitions=transitions, rewards=rewards, available=available
         )
         weights = checked_weights("transitions", transitions)
-        shape = weights.shape[:2]
+        shape = pair_shape(weights)
         space, payoffs = space_and_rewards("rewards", rewards, shape, available, states, actions)
-        weights = available_weights("transitions", weights, space)
-        if not isinstance(weights, Outcomes):
-            some = weights[:: 1 + len(weights) // 100]
-            dense = np.count_nonzero(some > 0) > SPARSE_DENSITY * some.size
-            if dense and not pays_by_outcome(payoffs):
-                return cls._from_dense(space, weights, payoffs)
-            weights = Outcomes.from_dense(weights)
-        return cls.from_outcomes(space, weights.paying(payoffs))
+        weights, totals = available_weights("transitions", weights, space)
+        listed = sparse.issparse(weights)
+        some = weights if listed else weights[:: 1 + len(weights) // 20]
+        filled = some.nnz if listed else np.count_nonzero(some > 0)
+        dense = filled > SPARSE_DENSITY * math.prod(some.shape)
+        if dense != listed and not pays_by_outcome(payoffs):
+            return cls._from_rows(space, weights, totals, payoffs)
+        outcomes = Outcomes.from_sparse(weights) if listed else Outcomes.from_dense(weights)
+        return cls.from_outcomes(space, outcomes.paying(payoffs))
 
     @classmethod
     def from_table(
@@ -217,31 +221,45 @@ class MDP:
         space.require_unit_rows(totals)
         outcomes = replace(outcomes, weight=outcomes.weight / outcomes.of_pair(totals))
         space = replace(space, terminal=space.terminal | outcomes.absorbing())
-        transitions: Transitions = SparseTransitions.from_outcomes(outcomes).arranged()
+        transitions: Transitions = SparseTransitions.from_outcomes(outcomes)
         if len(outcomes) > SPARSE_DENSITY * totals.size * len(totals) and not outcomes.ends.any():
             transitions = DenseTransitions.normalising(transitions.probabilities())
         rewards = outcomes.total(outcomes.weight * outcomes.reward)
         return cls(space, transitions, rewards, start, outcomes)
 
     @classmethod
-    def _from_dense(cls, space: Space, weights: Floats, rewards: Floats) -> Self:
-        transitions = DenseTransitions.normalising(weights[None])
-        totals = reciprocal(transitions.scale[0])
+    def _from_rows(cls, space: Space, weights: Any, totals: Floats, rewards: Floats) -> Self:
+        """From `available_weights` that are in their best form already, with no list of outcomes."""
+        states, actions = space.shape
         space.require_unit_rows(totals)
+        scale = as_action_major(reciprocal(totals)[None])
+        transitions: Transitions
+        if sparse.issparse(weights):
+            transitions = SparseTransitions((weights,), scale)
+        else:
+            transitions = DenseTransitions(weights[None], scale)
         # Only states that pay nothing and mostly stay need their rows listed.
-        state = np.flatnonzero(~rewards.any(axis=-1))
-        state = state[(2 * weights[state, :, state] >= totals[state]).all(axis=-1)]
-        row, _, next_state = np.nonzero(weights[state])
-        terminal = np.zeros(len(totals), bool)
-        terminal[state] = absorbing_states(len(totals), state[row], next_state, False)[state]
-        return cls(replace(space, terminal=terminal), transitions, rewards)
+        state = np.flatnonzero(np.abs(rewards) @ np.ones(actions) == 0)
+        if len(state):
+            rows = weights.reshape(-1, states)
+            pairs = actions * state[:, None] + np.arange(actions)
+            staying = rows[pairs.ravel(), state.repeat(actions)].reshape(pairs.shape)
+            mostly = (2 * staying >= totals[state]).all(axis=-1)
+            state, (row, next_state) = state[mostly], rows[pairs[mostly].ravel()].nonzero()
+            absorbing = absorbing_states(states, state[row // actions], next_state, False)
+            space = replace(space, terminal=absorbing & np.isin(np.arange(states), state))
+        return cls(space, transitions, rewards)
 
     @cached_property
     def outcomes(self) -> Outcomes:
         """Every outcome with its probability and reward, for simulation."""
+        rows = self.transitions
         if self.listed is not None:
             return self.listed
-        return Outcomes.from_dense(self.transitions.probabilities()[0]).paying(self.rewards)
+        if isinstance(rows, DenseTransitions) or rows.uniform is not None or len(rows.parts) > 1:
+            return Outcomes.from_dense(rows.probabilities()[0]).paying(self.rewards)
+        outcomes = Outcomes.from_sparse(rows.parts[0]).paying(self.rewards)
+        return replace(outcomes, weight=outcomes.weight * outcomes.of_pair(rows.scale[0]))
 
     @property
     def resting(self) -> Booleans:

@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from dmfp.arrays import Booleans, Floats, Integers, as_floats, require_nonnegative
-from dmfp.errors import InputError
+from dmfp.arrays import Booleans, Floats, Integers
 
 MAX_PADDING = 1.6  # times as many entries; beyond, the extra work outweighs the gain
 
@@ -59,17 +58,10 @@ class Outcomes:
         return cls((states, actions), pair, next_state, weights.ravel()[entries], reward)
 
     @classmethod
-    def from_sparse(cls, name: str, matrix: Any) -> "Outcomes":
+    def from_sparse(cls, matrix: sparse.csr_array) -> "Outcomes":
         """The outcomes of a sparse [state * actions + action, next_state], with no rewards."""
-        entries = sparse.coo_array(matrix)
-        if entries.ndim != 2 or not entries.shape[1] or entries.shape[0] % entries.shape[1]:
-            raise InputError(
-                f"sparse {name} has shape {entries.shape}; expected (states * actions, states)"
-            )
-        pairs, states = entries.shape
-        weights = as_floats(name, entries.data)
-        require_nonnegative(f"{name}.data", weights)
-        return cls.create((states, pairs // states), entries.row, entries.col, weights)
+        entries, (pairs, states) = matrix.tocoo(), matrix.shape
+        return cls.create((states, pairs // states), entries.row, entries.col, entries.data)
 
     def __len__(self) -> int:
         return len(self.pair)

@@ -39,16 +39,17 @@ class Space:
         """Check a user's mask and labels. `barred` pairs are unavailable too. None is terminal."""
         if 0 in shape:
             raise InputError(f"a model needs a state and an action, but its shape is {shape}")
-        mask = broadcast("available", np.array(True if available is None else available), shape)
-        require("available", mask, (mask == 0) | (mask == 1), "True or False")
+        mask = np.ones(shape, bool)
+        if available is not None:
+            mask = broadcast("available", np.array(available), shape)
+            require("available", mask, (mask == 0) | (mask == 1), "True or False")
         space = cls(
             _labels("states", states, shape[0]),
             _labels("actions", actions, shape[1]),
             mask.astype(bool) & np.logical_not(barred),
             np.zeros(shape[0], bool),
         )
-        stuck = ~space.available.any(axis=-1)
-        if stuck.any():
+        if not space.available.all() and (stuck := ~space.available.any(axis=-1)).any():
             raise InputError(f"no action is available in {space.name_states(stuck)}")
         return space
 

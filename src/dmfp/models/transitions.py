@@ -115,10 +115,12 @@ class SparseTransitions:
     def _widths(self) -> list[int]:
         return [row_width(part) for part in self.parts]
 
+    @cached_property
     def arranged(self) -> "SparseTransitions":
-        """One model without a prior, with a second copy of its rows that makes `expect` faster."""
-        _, states, actions = self.scale.shape
-        if actions >= MANY_ACTIONS:
+        """For many products: one model's rows are copied into the order that `expect` returns."""
+        draws, states, actions = self.scale.shape
+        plain = draws == len(self.parts) == 1 and self.uniform is None and self.pattern is None
+        if not plain or actions >= MANY_ACTIONS or self.by_action is not None:
             return self
         matrix = self.parts[0][np.arange(states * actions).reshape(states, actions).T.ravel()]
         matrix.data *= np.repeat(self.scale[0].T.ravel(), np.diff(matrix.indptr))

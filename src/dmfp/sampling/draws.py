@@ -24,6 +24,7 @@ from dmfp.sampling.variates import Gammas, broken_sticks, exponentials, log_gamm
 BLOCK_BYTES = 1 << 24  # of transition weights; in smaller blocks, threads wait on Python's lock
 BLOCK_PAIRS = 1 << 18
 MAX_BLOCK_DRAWS = 2048
+SAME_REWARD = 1e-14  # as a share of the pair's mean reward, or of its sd
 MAX_WEIGHTS = 1 << 29  # transition weights in one MDP
 
 
@@ -78,13 +79,13 @@ class Sampler:
             transitions = self._pinned(exponentials(rng, (*shape, shape[1])))
         else:
             listed, unlisted = self._gammas(rng, draws)
-            paid = (self._paying @ listed.T).T if self._paying.nnz else None
+            paid = pattern.total(listed * counts.reward) if self._outcomes_pay else None
             if self.route.rows is RowRoute.DENSE:
                 transitions = self._dense_transitions(rng, listed, unlisted)
             else:
                 transitions = self._sparse_transitions(rng, pattern, listed, unlisted)
             if paid is not None:
-                centre = as_action_major(paid.reshape(shape))
+                centre = as_action_major(paid)
                 centre *= transitions.scale
                 centre += self._reward_mean
         if self.route.rows is RowRoute.SPARSE and belief.reward_law.gaussian:
@@ -93,11 +94,11 @@ class Sampler:
         return MDPBatch(transitions, centre, belief.reward_law.draw(rng, shape))
 
     @cached_property
-    def _paying(self) -> Any:
-        """The outcomes' own rewards, as CSR [pair, outcome]."""
-        counts, paying = self._counts, np.flatnonzero(self._counts.reward)
-        entries = (counts.reward[paying], (counts.pair[paying], paying))
-        return sparse.csr_array(entries, shape=(self.belief.prior.size, len(counts)))
+    def _outcomes_pay(self) -> bool:
+        """Whether a pair's outcomes differ in their rewards by more than rounding."""
+        counts = self.belief.counts
+        level = counts.of_pair(np.abs(self.belief.reward_mean) + self.belief.reward_sd)
+        return bool((np.abs(counts.reward) > SAME_REWARD * level).any())
 
     def _gammas(self, rng: np.random.Generator, draws: int) -> tuple[Floats, Floats]:
         """Weights of the outcomes [draw, outcome], and of the prior [draw, pair, share].

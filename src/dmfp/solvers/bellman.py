@@ -10,7 +10,8 @@ import numpy as np
 from dmfp.arrays import Floats, Integers, as_action_major
 from dmfp.errors import InputError
 from dmfp.models.mdp import MDP
-from dmfp.models.transitions import Transitions
+from dmfp.models.transitions import SparseTransitions, Transitions
+from dmfp.solvers.costs import MANY_SWEEPS
 from dmfp.solvers.reducers import Reducer
 
 EPSILON = float(np.finfo(float).eps)
@@ -78,6 +79,12 @@ class Bellman:
         if spread and len(values) > 1:  # the draws may differ in level
             spread = float(np.abs(values - values[:, :1]).max())
         return 2 * EPSILON * max(highest, -lowest) + SINGLE_EPSILON * spread
+
+    def for_sweeps(self, sweeps: float) -> "Bellman":
+        """The same operator, arranged for that many backups if they would repay it."""
+        if sweeps < MANY_SWEEPS or not isinstance(self.transitions, SparseTransitions):
+            return self
+        return replace(self, transitions=self.transitions.arranged)
 
     def in_double_precision(self) -> "Bellman":
         """The same operator, with any single-precision transitions widened."""

@@ -32,16 +32,17 @@ SERIES_TERM = (5, 1.5)
 BICGSTAB_ITERATION = (40, 20)
 SWEEP_CALLS = 5
 CHAIN_BUILDING = (130, 3)
-CHAIN_COPY_PRODUCTS = 4  # copying a policy's rows costs this many products with them
-SINGLE_PRECISION_CHAIN = 3  # times as much, as the rows must be widened first
+CHAIN_COPY_PRODUCTS = 2  # copying a policy's rows costs this many products with them
+SINGLE_PRECISION_CHAIN = 5  # times as much, as the rows must be widened first
 
 # Newton steps that replace n sweeps of value iteration: the least of these (base + n / ratio).
-NEWTON_STEPS = ((1, 6), (3, 20), (12, np.inf))
+NEWTON_STEPS = ((0.5, 6), (3, 20), (12, np.inf))
 # Products that a Krylov method needs in place of n sweeps: this many √n, up to a limit.
 KRYLOV_PRODUCTS_PER_ROOT = 30
 MAX_KRYLOV_PRODUCTS = 1e4
 
 # When to change method: value iteration and Newton's method.
+MANY_SWEEPS = 25  # they repay a second copy of a sparse model, in a faster order
 UNCHECKED_SWEEPS = 16  # between checks of the error bound
 DRAW_ACCURACY = 1e-5  # a drawn model's tolerance, as a typical share of its distance from the guess
 ACYCLIC_SWEEPS = 50  # tried first at β = 1 on a model without cycles, where sweeps become exact
@@ -129,7 +130,8 @@ def newton_step_cost(transitions: Transitions, reducing: float) -> float:
 
 def newton_steps(sweeps: float) -> float:
     """How many Newton steps an optimum needs, where value iteration would need `sweeps`."""
-    return min(base + (sweeps / ratio if ratio < np.inf else 0) for base, ratio in NEWTON_STEPS)
+    steps = min(base + (sweeps / ratio if ratio < np.inf else 0) for base, ratio in NEWTON_STEPS)
+    return max(steps, 1)
 
 
 def newton_is_faster(

@@ -62,7 +62,10 @@ def discounted_fixed_point(
                 bellman, last_wobble, slow = bellman.in_double_precision(), np.inf, False
                 min_sweeps = sweeps + 2
             if not slow:
-                unchecked = int(min(needed / 2, costs.UNCHECKED_SWEEPS)) if needed < np.inf else 0
+                bellman = bellman.for_sweeps(needed)
+                unchecked = (
+                    int(min(0.85 * needed, costs.UNCHECKED_SWEEPS)) if needed < np.inf else 0
+                )
                 values, sweeps = bellman.swept(updated, unchecked), sweeps + unchecked
                 continue
             newton = _Newton(bellman)

@@ -112,7 +112,7 @@ class Solver:
     @cached_property
     def bellman(self) -> Bellman:
         """The model's Bellman operator, as a batch of one."""
-        bellman = Bellman.of(self.mdp, self.discount, self.reducer)
+        bellman = Bellman.of(self.mdp, self.discount, self.reducer).for_sweeps(self.horizon or 0)
         if self.terminal_value is None:
             return bellman
         return replace(bellman, resting=np.flatnonzero(self.mdp.resting))
