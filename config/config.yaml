@@ -97,7 +97,7 @@ studies:
 
   # The uniform policy in a small model, where the weak-coupling terms are large.
   policy_evaluation:
-    belief: null # unequal Dirichlet parameters; or any belief, such as { kind: garnet, branching: 2 }
+    belief: null # unequal Dirichlet parameters; or any belief, such as { kind: grid }
     states: 4
     actions: 2
     alpha: 0.5 # the Dirichlet parameters are exponential, with this mean

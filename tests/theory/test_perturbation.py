@@ -6,8 +6,7 @@ from random_models import plain_draws, random_arrays, random_policy
 from statistics_checks import assert_within_errors
 
 import dmfp
-from dmfp.models.environments import grid
-from dmfp.models.learned import isotropic_belief, learned_belief
+from dmfp.models.learned import isotropic_belief
 from dmfp.solvers.objective import Objective
 from dmfp.studies.policy_evaluation import compute as study
 from dmfp.theory.dirichlet_mean import dirichlet_mean
@@ -30,11 +29,11 @@ def test_dirichlet_mean(outcomes_pay, rng):
     assert_mean_of((draws - theory.mean) ** 3, theory.third)
 
 
-@pytest.mark.parametrize("temperature", [0.0, 0.7])
-def test_each_weak_coupling_coefficient(temperature, rng):
+@pytest.mark.parametrize(("temperature", "rewards"), [(0, (3, 2)), (0.7, (3, 2)), (0.7, (3, 2, 3))])
+def test_each_weak_coupling_coefficient(temperature, rewards, rng):
     """Few states and small α make the returns to a row, which the plug-in misses, large."""
     alpha = random_arrays(rng, 3, 2)[0] + 0.1
-    means, sd = 2 * rng.normal(size=(3, 2)), rng.uniform(0.5, 1.5, (3, 2))
+    means, sd = 2 * rng.normal(size=rewards), rng.uniform(0.5, 1.5, (3, 2))
     policy = random_policy(rng, np.ones((3, 2)))
     belief = dmfp.Belief.from_arrays(alpha, means, sd)
     series = weak_coupling_series(belief, Objective(0.5, None, policy, temperature))
@@ -108,7 +107,6 @@ def test_refusals(rng):
     for belief, objective, message in [
         (flat, Objective(0.5), "given policy"),
         (flat, Objective(0.5, 3, policy), "horizon"),
-        (learned_belief(grid(3), 20, rng), Objective(0.5, None, policy), "depend on the outcome"),
         (isotropic_belief(10_000, 1, rng), Objective(0.5), "up to"),
     ]:
         with pytest.raises(dmfp.InputError, match=message):

@@ -14,7 +14,6 @@ from xarray.core import indexing
 from dmfp.api.results import labelled
 from dmfp.arrays import Floats
 from dmfp.models.space import Space
-from dmfp.models.transitions import reciprocal
 from dmfp.solvers.schedule import Schedule
 
 MAX_HELD_ENTRIES = 1 << 16  # a larger policy is worked out when it is read
@@ -55,8 +54,7 @@ def with_terminal_rows(policy: Floats, space: Space) -> Floats:
     """The `policy` [..., state, action], with even probabilities in terminal states."""
     if not space.terminal.any():
         return policy
-    even = space.available * reciprocal(space.available.sum(axis=-1, keepdims=True))
-    return np.where(space.terminal[:, None], even, policy)
+    return np.where(space.terminal[:, None], space.uniform_policy, policy)
 
 
 def step_policy(schedule: Schedule, space: Space) -> xr.DataArray:

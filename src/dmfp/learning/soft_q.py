@@ -9,7 +9,6 @@ from dmfp.arrays import Floats, Integers, as_action_major
 from dmfp.learning.q_functions import QFunction
 from dmfp.learning.robbins_monro import Schedule, robbins_monro
 from dmfp.models.mdp import MDP
-from dmfp.models.transitions import reciprocal
 from dmfp.sampling.walks import simulated_walks
 from dmfp.solvers.reducers import Reducer
 
@@ -54,7 +53,7 @@ def random_walks(
     >>> next(random_walks(river_swim(), np.random.default_rng(0), seeds=2, walkers=3)).state.shape
     (2, 3)
     """
-    policy = mdp.space.available * reciprocal(mdp.space.available.sum(axis=-1, keepdims=True))
+    policy = mdp.space.uniform_policy
     while True:
         walks = simulated_walks(
             mdp, policy, rng, rows=EPISODE_STEPS, walks=seeds * walkers, reward_noise=reward_noise

@@ -63,6 +63,13 @@ class Space:
         """The pairs that an agent can take: available, and not in a terminal state."""
         return self.available & ~self.terminal[:, None]
 
+    @property
+    def uniform_policy(self) -> Floats:
+        """Equal probabilities [state, action] on each state's available actions."""
+        return np.asarray(
+            self.available / np.maximum(self.available.sum(axis=-1, keepdims=True), 1)
+        )
+
     def name_states(self, chosen: Booleans, most: int = 5) -> str:
         """The `chosen` [state] in words, such as "states 'a', 'b' and 7 more"."""
         labels = self.states[chosen].tolist()

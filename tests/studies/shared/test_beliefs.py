@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
+from claim_checks import run_study
 
+import dmfp
 from dmfp.errors import InputError
 from dmfp.studies.shared.beliefs import described_belief
 from dmfp.workflow.config import checked_config
@@ -29,3 +31,16 @@ def test_gymnasium_options_may_arrive_as_text():
     assert len(firm.counts) == 16 * 4 < len(paper_belief(lake).counts)
     with pytest.raises(InputError, match="cannot make"):
         paper_belief(lake | {"id": "FrozenLak-v1"})
+
+
+def test_a_study_sees_the_belief_of_a_log_that_the_library_sees(saved):
+    """It has the widened reward noise, which the log's bare counts lack."""
+    rows = ["a,x,1,b", "a,y,1.1,b", "b,x,0,a", "b,x,4,a", "b,y,2,a"]
+    log = saved("\n".join(["state,action,reward,next_state", *rows * 3]))
+    described = [{"kind": "log", "path": str(log)}]
+    data = run_study("soft_uncertainty", beliefs=described, temperatures=[0.1], draws=10)
+    dmfp_mean, plugin_mean = (
+        dmfp.posterior(dmfp.Belief.from_log(log), discount=0.9, method=method).q_mean
+        for method in ("dmfp", "plugin")
+    )
+    assert data.gap_cold.item() == pytest.approx((dmfp_mean - plugin_mean).mean().item())

@@ -25,7 +25,12 @@ from dmfp.studies.shared.common import along, named, rng_for, seed_for
 from dmfp.studies.shared.estimates import jackknife, with_errors
 from dmfp.studies.shared.tasks import Task, assemble, crossed
 from dmfp.theory.mean_field import mean_field
-from dmfp.theory.perturbation import weak_coupling, weak_coupling_series, weak_noise
+from dmfp.theory.perturbation import (
+    require_expandable,
+    weak_coupling,
+    weak_coupling_series,
+    weak_noise,
+)
 from dmfp.theory.plugin import plugin
 
 THEORIES = {
@@ -61,9 +66,11 @@ def _model(settings: Settings) -> tuple[Belief, list[Objective]]:
         )
         belief = Belief.from_arrays(alpha, rng.random(alpha.shape[:2]), 1.0)
     else:
-        belief = described_belief(settings.belief, settings.seed, "policy evaluation")
-    available = belief.space.available
-    policy = available / available.sum(axis=-1, keepdims=True)
+        belief = described_belief(
+            settings.belief, settings.seed, "policy evaluation", widen_at=settings.discounts[-1]
+        )
+    require_expandable(belief)
+    policy = belief.space.uniform_policy
     return belief, [Objective(discount, None, policy) for discount in settings.discounts]
 
 

@@ -31,8 +31,8 @@ LONG_NAMES = with_errors(
 def measure(settings: Settings, states: int) -> xr.Dataset:
     """The slope at one size and the largest discount."""
     belief = isotropic_belief(states, settings.actions, rng_for(settings.seed, "flat", states))
-    discount, policy = settings.discounts[-1], np.full(belief.space.shape, 1 / settings.actions)
-    objective = Objective(discount, None, policy)
+    discount = settings.discounts[-1]
+    objective = Objective(discount, None, belief.space.uniform_policy)
     pool = Pool(
         belief, objective, settings.flat_draws, seed_for(settings.seed, "flat draws", states)
     )

@@ -25,21 +25,30 @@ from dmfp.studies.shared.belief_settings import (
 from dmfp.studies.shared.common import rng_for
 
 
-def described_belief(description: Kinds, seed: int, *labels: str | float) -> Belief:
+def described_belief(
+    description: Kinds, seed: int, *labels: str | float, widen_at: float | None = None
+) -> Belief:
     """The belief, with random numbers that the seed and the labels pick.
 
     The true MDP behind a learned belief is the same for any number of visits.
+
+    A log's belief has reward noise only once it is widened, which the public functions do. A study
+    that samples or solves it directly passes its discount as `widen_at`.
 
     >>> from dmfp.studies.shared.belief_settings import IsotropicSpec
     >>> described_belief(IsotropicSpec().at(states=8), 0, "example").space.shape
     (8, 2)
     """
     visits = [description.visits] if isinstance(description, LearnedSpec) else []
-    return build_belief(description, rng_for(seed, *labels), rng_for(seed, *labels, *visits))
+    rng, data_rng = rng_for(seed, *labels), rng_for(seed, *labels, *visits)
+    return build_belief(description, rng, data_rng, widen_at)
 
 
 def build_belief(
-    description: Kinds, rng: np.random.Generator, data_rng: np.random.Generator | None = None
+    description: Kinds,
+    rng: np.random.Generator,
+    data_rng: np.random.Generator | None = None,
+    widen_at: float | None = None,
 ) -> Belief:
     """`rng` draws the model, and its visits too unless there is a `data_rng`."""
     if description.kind == "isotropic":
@@ -52,7 +61,7 @@ def build_belief(
             reward_sd=description.reward_sd,
         )
     elif isinstance(description, StoredSpec):
-        belief = load(STORED_READER)(description)
+        belief = load(STORED_READER)(description, widen_at)
     else:
         belief = learned_belief(
             _true_mdp(description, rng),

@@ -23,7 +23,9 @@ LONG_NAMES = GAP_NAMES | {
 
 def beliefs(settings: Settings) -> dict[str, Belief]:
     rng = rng_for(settings.seed, "soft uncertainty")
-    return {each.label: build_belief(each, rng) for each in settings.beliefs}
+    return {
+        each.label: build_belief(each, rng, widen_at=settings.discount) for each in settings.beliefs
+    }
 
 
 def tasks(settings: Settings) -> list[Task]:
@@ -51,7 +53,7 @@ def _hot_gap(belief: Belief, objective: Objective) -> float:
 def combine(settings: Settings, results: list[xr.Dataset]) -> xr.Dataset:
     hard = Objective(settings.discount)
     cold = [
-        np.mean(mean_field(belief, hard).q_mean - plugin(belief, hard).q_mean)
+        np.mean((mean_field(belief, hard).q_mean - plugin(belief, hard).q_mean)[belief.space.live])
         for belief in beliefs(settings).values()
     ]
     swept = assemble(results, "temperature")

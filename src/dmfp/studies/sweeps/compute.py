@@ -87,8 +87,7 @@ def _policy(belief: Belief, cell: Cell) -> Floats | str | None:
         objective = Objective(cell.discount, temperature=cell.temperature)
         return Solver.of(belief.mean_mdp, objective).policy
     if cell.policy == "uniform":
-        available = belief.space.available
-        return np.asarray(available / np.maximum(available.sum(axis=-1, keepdims=True), 1))
+        return belief.space.uniform_policy
     return None if cell.policy == "optimal" else cell.policy
 
 
