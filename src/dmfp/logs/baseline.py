@@ -37,8 +37,11 @@ class Baseline:
     def of(cls, belief: LogBelief, objective: Objective) -> "Baseline":
         key = (objective.discount, objective.horizon, objective.temperature)
         if key not in belief.baselines:
+            logged = PluginPolicy.logged(belief.valued_by(objective), objective)
+            if objective.discount == 1 and objective.horizon is None:
+                logged.solver.graph.require_ending(belief.space.live, "the logged policy")
             belief.baselines.clear()
-            belief.baselines[key] = cls(PluginPolicy.logged(belief.valued_by(objective), objective))
+            belief.baselines[key] = cls(logged)
         baseline: Baseline = belief.baselines[key]
         return baseline
 

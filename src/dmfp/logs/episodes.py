@@ -100,4 +100,4 @@ def _follow_on(log: Log, order: Integers) -> bool:
     # Nothing moves, so the one sign of a sorted table is that its rewards run one way.
     changes = np.diff(log.reward[order])[np.diff(log.action[order]) == 0]
     turns = min(np.count_nonzero(changes > 0), np.count_nonzero(changes < 0))
-    return turns > len(log.states) * len(log.actions)
+    return bool(turns > len(log.states) * len(log.actions))

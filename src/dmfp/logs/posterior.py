@@ -22,6 +22,7 @@ from dmfp.sampling.variates import pair_normals
 from dmfp.solvers.bellman import Solution
 
 BLOCK_VALUES = 1 << 19
+ROUNDING = 1e-9
 MAX_BLOCK_DRAWS = 2048
 
 
@@ -37,11 +38,13 @@ class LogPosterior:
         self._response = LinearResponse(policy)
         self._optimum = DrawnOptimum(policy) if candidate.optimal else None
 
-        # Each state's gain is cut in the proportion in which that from the start was.
+        # Each state's gain is cut as that from the start was. Any other correction is the start's.
         own, usual = policy.solver.solution, logged.solver.solution
         modelled = (own.v - usual.v)[0] @ start.mean
-        cut = np.clip(1 - candidate.gain.value / modelled, 0, 2) if modelled else 0.0
-        surplus = baseline.surplus()
+        clear = abs(modelled) > own.error + usual.error + ROUNDING * np.abs(usual.v).max()
+        cut = np.clip(1 - candidate.gain.value / modelled, 0, 1) if clear else 0.0
+        rest = candidate.gain.value - (1 - cut) * modelled
+        surplus = baseline.surplus() + rest * (start.weights > 0) * ~self.space.terminal
         self._shift_q = as_action_major(surplus[:, None] - cut * (own.q - usual.q)[0])
         self._shift_v = surplus - cut * (own.v - usual.v)[0]
 

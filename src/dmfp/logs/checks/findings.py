@@ -68,8 +68,8 @@ def residual_checks(errors: PairErrors) -> Iterator[Check]:
     subject = episodes.subject
     clusters = subject if subject is not None and subject.max() + 1 >= MIN_SUBJECTS else None
 
-    runs = {"the episode": subject, "the stretch of the run": episodes.stretch}
-    runs = {words: group for words, group in runs.items() if group is not None}
+    known = {"the episode": subject, "the stretch of the run": episodes.stretch}
+    runs = {words: group for words, group in known.items() if group is not None}
     yield _check(
         "episode",
         runs,

@@ -12,7 +12,6 @@ CELLS = STATES * (STATES + 1)  # a state, and the next one or the end
 def episode_bootstrap(log: Log, rng: np.random.Generator, draws: int) -> Floats:
     """The plug-in values [draw] of logs whose episodes are drawn with replacement."""
     assert log.episode is not None
-    assert log.done is not None
     episodes = int(log.episode.max()) + 1
     cell = log.episode * CELLS + _cell(log)
     moves, paid = (
@@ -42,6 +41,7 @@ def model_bootstrap(log: Log, rng: np.random.Generator, draws: int) -> Floats:
 
 
 def _cell(log: Log) -> Floats:
+    assert log.done is not None
     return np.asarray(log.state * (STATES + 1) + np.where(log.done, STATES, log.next_state))
 
 

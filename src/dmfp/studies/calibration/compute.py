@@ -75,7 +75,8 @@ def _cell(settings: Settings, environment: str, visits: int) -> xr.Dataset:
         rows = int(np.ceil(rows * visits / max(float(median), 1)))
     wanted = {"default": settings.logs, "flat": settings.flat_logs}
     trials: dict[str, list[Floats]] = {name: [] for name in PRIORS}
-    objective, facts = Objective(case.discount, policy=case.given), []
+    objective = Objective(case.discount, policy=case.given)
+    facts: list[list[float]] = []
     while left := max(wanted.values()) - len(facts):
         for log in case.logs(rng, rows, min(left, 1 + BATCH_ROWS // rows)):
             for name, prior in reversed(PRIORS.items()):
@@ -84,8 +85,8 @@ def _cell(settings: Settings, environment: str, visits: int) -> xr.Dataset:
                     scored = prior is None and done < settings.scored_logs
                     trial = Trial.of(log, objective, prior, settings.draws, scored, rng)
                     trials[name].append(judged(case, trial))
-            median = _median_visits(case, log)
-            facts.append((median, trial.check_failed, trial.withheld, trial.widening))
+            seen = _median_visits(case, log)
+            facts.append([seen, trial.check_failed, trial.withheld, trial.widening])
     names = ("median_visits", "check_failed", "withheld", "widening")
     cell = along("prior", list(PRIORS), [summary(trials[name][: wanted[name]]) for name in PRIORS])
     return cell.assign(rows=rows, **dict(zip(names, np.mean(facts, axis=0), strict=True)))

@@ -1,5 +1,7 @@
 """Coverage of the 90% intervals from a log, on Markov logs and on panels that are not."""
 
+from typing import Any
+
 import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
@@ -35,7 +37,8 @@ CLAIMANTS = {"recommended": ("recommended", GREEN, "^"), "given": ("given", SKY,
 
 def draw(dataset: xr.Dataset) -> Figure:
     figure = Figure(figsize=(PAGE_WIDTH, 5.9), layout="constrained")
-    upper, lower = figure.subfigures(2, 1, height_ratios=(2.5, 3.2))
+    cells = figure.add_gridspec(2, 1, height_ratios=(2.5, 3.2))
+    upper, lower = figure.add_subfigure(cells[0]), figure.add_subfigure(cells[1])
     environments = dataset["environment"].values
     row = upper.subplots(1, len(environments), sharey=True, squeeze=False)[0]
     letters = iter("abcdefg")
@@ -90,7 +93,7 @@ def _markov(axes: Axes, cells: xr.Dataset) -> None:
     for nudge, (prior, policy, label, color, marker) in zip(nudges, LINES, strict=True):
         line = cells.sel(prior=prior, policy=policy)
         share = line["coverage"].values
-        style = {"color": color, "marker": marker, "linewidth": 0.7, "label": label}
+        style: dict[str, Any] = {"color": color, "marker": marker, "linewidth": 0.7, "label": label}
         axes.errorbar(line["visits"] * nudge, share, _wilson(share, line["valued_logs"]), **style)
     axes.set(xscale="log", ylim=(-0.03, 1.03))
     axes.set_xticks(cells["visits"].values, map(str, cells["visits"].values))

@@ -51,8 +51,17 @@ class Panel:
                 pull = np.where(following == state, pull, following - state)
             state, alive = following, alive & ~done
         kept, *columns = (np.transpose(column) for column in zip(*steps, strict=True))
-        rows = (column[kept] for column in columns)
-        return Log(np.arange(STATES), np.arange(ACTIONS), *rows, episode=np.nonzero(kept)[0])
+        state, taken, reward, following, done = (column[kept] for column in columns)
+        return Log(
+            np.arange(STATES),
+            np.arange(ACTIONS),
+            state,
+            taken,
+            reward,
+            following,
+            done,
+            episode=np.nonzero(kept)[0],
+        )
 
     def value(self, rng: np.random.Generator, action: int | None = None) -> float:
         """The mean discounted return of so many episodes that its error does not matter."""

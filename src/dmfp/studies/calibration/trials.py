@@ -55,7 +55,11 @@ class Trial:
             given[Graph(belief.mean_mdp).trapped(completed)] = 0
         completed = np.where(given.any(axis=-1, keepdims=True), given, logged)
         advice = Recommendation(baseline, start, DEFAULT_CAUTION, int(rng.integers(1 << 62)))
-        asked = [baseline.logged.objective, replace(objective, policy=completed), advice]
+        asked: list[Objective | Recommendation] = [
+            baseline.logged.objective,
+            replace(objective, policy=completed),
+            advice,
+        ]
         candidates = [Candidate.of(baseline, each, start) for each in asked[: 2 + scored]]
         comparison = LogComparison(baseline, candidates, start)
         values = np.full((draws, len(POLICIES)), np.nan)
