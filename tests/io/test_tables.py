@@ -356,10 +356,10 @@ def test_faults_of_a_model_table(saved):
 
 
 def test_policies(saved):
-    space = dmfp.Belief.from_log(saved(CLEAN)).space
+    belief = dmfp.Belief.from_log(saved(CLEAN))
 
     def read(content):
-        return read_policy(saved(content, "policy.csv"), space)
+        return read_policy(saved(content, "policy.csv"), belief)
 
     policy, strangers = read("State;Action;p\nlow;wait;0,250\nlow;sell;0,750\nhigh;sell;1\nnew;x;1")
     assert (policy.values.tolist(), strangers) == ([[1, 0], [0.75, 0.25]], ["new"])
@@ -380,9 +380,9 @@ def test_written_labels_stay_text_in_a_spreadsheet_and_read_back(saved):
     assert [as_text(label) for label in harmed + plain] == [f"'{x}" for x in harmed] + plain
     frame = pd.DataFrame({"state": harmed + plain, "action": plain + harmed})
     log = frame.assign(reward=1, next_state="1").to_csv(quoting=csv.QUOTE_ALL)
-    space = dmfp.Belief.from_log(saved(log)).space
-    policy, _ = read_policy(saved(csv_bytes(frame, ("state", "action")), "policy.csv"), space)
-    assert np.array_equal(policy, space.available)
+    belief = dmfp.Belief.from_log(saved(log))
+    policy, _ = read_policy(saved(csv_bytes(frame, ("state", "action")), "policy.csv"), belief)
+    assert np.array_equal(policy, belief.space.available)
 
 
 def test_a_label_that_a_spreadsheet_would_part_is_quoted():
@@ -392,14 +392,14 @@ def test_a_label_that_a_spreadsheet_would_part_is_quoted():
 
 
 def test_a_policy_may_cover_some_states_only(saved):
-    space = dmfp.Belief.from_log(saved(CLEAN)).space
+    belief = dmfp.Belief.from_log(saved(CLEAN))
     frame = pd.DataFrame({"state": ["low"], "action": ["wait"]})
     for source in (saved("state,action\nlow,wait", "p.csv"), frame):
-        assert read_policy(source, space)[0].values.tolist() == [[0, 0], [0, 1]]
-    moved = read_policy(frame.assign(share=0.5), space, logged=np.full((2, 2), 0.5))[0]
+        assert read_policy(source, belief)[0].values.tolist() == [[0, 0], [0, 1]]
+    moved = read_policy(frame.assign(share=0.5), belief)[0]
     assert moved.values.tolist() == [[0, 0], [0.25, 0.75]]
     with pytest.raises(dmfp.InputError, match=r"sum to 0\.4"):
-        read_policy(frame.assign(probability=0.4), space)
+        read_policy(frame.assign(probability=0.4), belief)
 
 
 def test_a_stray_quote_in_a_long_file(saved):
@@ -489,3 +489,16 @@ def test_a_model_table_asks_about_a_misspelt_dead_end_and_warns_of_other_lookali
         dmfp.MDP.from_table(saved(MODEL + "low,a,Low,1,1,0\nLow,a,low,1,1,0\n"))
     with pytest.raises(dmfp.InputError, match=r"column 'reward' .*limit"):
         dmfp.MDP.from_table(saved(MODEL + "s,a,s,1,1e308,0\n"))
+
+
+def test_a_policy_may_use_the_columns_of_its_log(saved):
+    log = saved("ward,score,drug,reward,done\nA,1,old,0,1\nA,1,new,1,1\nA,5,old,0,1\nB,1,old,0,1")
+    policy = pd.DataFrame({"ward": ["A"], "score": ["score<=2"], "drug": ["new"]})
+    for state, bins, label in (
+        ("ward", {}, "A"),
+        (["ward", "score"], {"score": [2]}, "ward=A & score<=2"),
+    ):
+        belief = dmfp.Belief.from_log(log, columns={"state": state, "action": "drug"}, bins=bins)
+        forms = {"own": policy, "usual": saved(f"state,action\n{label},new", "p.csv")}
+        values = dmfp.compare(belief, forms, discount=1, start=label, draws=2)["plugin"]
+        assert values.values.tolist() == [1, 1]

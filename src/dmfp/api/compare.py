@@ -29,13 +29,12 @@ from dmfp.errors import InputError
 from dmfp.io.netcdf import provenance
 from dmfp.logs.advice import DEFAULT_CAUTION
 from dmfp.logs.baseline import Baseline
-from dmfp.logs.belief import LogBelief, logged_policy
+from dmfp.logs.belief import LogBelief
 from dmfp.logs.comparison import Candidate, LogComparison
-from dmfp.logs.reading.policies import POLICY, read_policy
+from dmfp.logs.reading.policies import POLICY, own_columns, read_policy
 from dmfp.logs.recommendation import Recommendation
 from dmfp.models.alignment import positions
 from dmfp.models.belief import Belief
-from dmfp.models.space import Space
 from dmfp.models.transitions import reciprocal
 from dmfp.sampling.blocks import Progress
 from dmfp.sampling.comparison import PairedEvaluation, StartValues, comparison_experiment
@@ -117,14 +116,12 @@ def compare(
     settings = described(objective, draws=draws, seed=seed)
     settings |= {"policy": list(policies), "start": start_rule(belief, start)}
 
-    logged = logged_policy(belief)[0] if isinstance(belief, LogBelief) else None
-
     def asked(policy: Any) -> Objective | Recommendation:
         if is_recommended(policy):
             settings["caution"] = caution
             return checked_recommendation(belief, objective, weights, caution, seed)
-        if is_policy_table(policy, belief.space):
-            policy, _ = read_policy(policy, belief.space, logged=logged)
+        if is_policy_table(policy, belief):
+            policy, _ = read_policy(policy, belief)
         return with_policy(belief, objective, policy)
 
     values: StartValues
@@ -157,12 +154,13 @@ def _each(policies: Mapping[str, Any], prepare: Callable[[Any], T]) -> list[T]:
     return prepared
 
 
-def is_policy_table(policy: Any, space: Space) -> bool:
+def is_policy_table(policy: Any, belief: Belief) -> bool:
     """A path, or a DataFrame that lists states and actions rather than one column per action."""
     if isinstance(policy, pd.DataFrame):
         header = [str(name) for name in (*policy.index.names, *policy.columns)]
-        listing = POLICY.candidates(header, {}).keys() >= {*POLICY.required}
-        return listing and bool((positions(policy.columns, space.actions) < 0).any())
+        found = (POLICY.candidates(header, names) for names in ({}, own_columns(belief)))
+        listing = any(all(all(each.get(role, [[]])) for role in POLICY.required) for each in found)
+        return listing and bool((positions(policy.columns, belief.space.actions) < 0).any())
     return isinstance(policy, str | os.PathLike) and policy != "logged"
 
 

@@ -138,11 +138,8 @@ def analyse(
             optimum, no_optimum = posterior(belief, method=method, progress=progress, **sampled), ""
             accuracy = None if method == "sampling" else _accuracy(belief, optimum, sampled)
         except NeverEndsError as error:
-            optimum, no_optimum, accuracy = (
-                xr.Dataset({"visits": advice["visits"]}),
-                str(error),
-                None,
-            )
+            optimum, accuracy = xr.Dataset({"visits": advice["visits"]}), None
+            no_optimum = str(error)
 
     evidence, starts = belief.evidence, _start_states(belief, start)
     facts = Facts(evidence.log.reading, evidence.coverage, starts, notes, accuracy, no_optimum)
@@ -172,8 +169,8 @@ def _read_policies(
     """The policies with each table read, and notes on them."""
     read, notes, logged = dict(supplied), [], logged_policy(belief)[0]
     for name, source in supplied.items():
-        if is_policy_table(source, belief.space) and not is_recommended(source):
-            read[name], strangers = read_policy(_found(source), belief.space, encoding, logged)
+        if is_policy_table(source, belief) and not is_recommended(source):
+            read[name], strangers = read_policy(_found(source), belief, encoding)
             if strangers:
                 others = listed(strangers, 3)
                 notes.append(f"policy {shown(name)} lists states that have no value here: {others}")

@@ -99,3 +99,21 @@ def test_a_measurement_called_n_does_not_count_the_rows_of_a_thin_log():
 def test_a_duration_does_not_move_the_start():
     steps = {"episode": 1, "state": [*"ab"], "action": "x", "reward": 1, "next_state": [*"ba"]}
     assert steps_of(pd.DataFrame(steps).assign(time=[0.7, 0.2])) == steps_of(pd.DataFrame(steps))
+
+
+def test_costs_beside_revenue_are_not_minimised_unasked():
+    frame = PLAIN.rename(columns={"reward": "cost"}).assign(revenue=5.5)
+    with pytest.raises(dmfp.InputError, match="costs alone"):
+        read_log(frame)
+    assert read_log(frame, columns={"cost": "cost"}).reading.costs
+
+
+def test_a_reward_that_is_never_paid_is_noted():
+    rewards = {"a": 1, "b": 1, "c": 0, "dead": -100}
+    log = read_log(ENDING.drop(columns="reward"), rewards=rewards)
+    assert log.reading.notes == ["no step starts from 'dead', so its reward is never paid"]
+
+
+def test_a_count_that_could_be_a_measurement_is_noted():
+    steps = {"state": [*"abc"], "action": "x", "reward": 1, "next_state": [*"cab"], "n": [4, 9, 2]}
+    assert "was read as how many times" in read_log(pd.DataFrame(steps)).reading.notes[0]

@@ -78,6 +78,7 @@ class Form:
     # Names that suggest a role. Such columns are loaded, for the caller to judge by their cells.
     hints: Mapping[str, Collection[str]] = field(default_factory=dict)
     spare_columns: int = 0  # how many columns with no role to load
+    choosable: bool = True  # whether the user has a setting by which to choose its columns
 
     @property
     def roles(self) -> tuple[str, ...]:
@@ -174,10 +175,12 @@ class Form:
                     )
         if missing := [role for role in self.required if role not in found]:
             free = [name for i, name in enumerate(header) if [[i]] not in found.values()]
+            choices = ",".join(suggestion(role, free) for role in missing)
             faults.append(
                 f"no {' or '.join(missing)} column among {listed(header, 20)}. A {self.kind} needs "
-                f"a header with {', '.join(self.required)}; rename the column, or choose it with "
-                f"the setting columns ({','.join(suggestion(role, free) for role in missing)})"
+                f"a header with {', '.join(self.required)}; rename the column"
+                + f", or choose it with the setting columns ({choices})"
+                * self.choosable
             )
         if faults:
             raise InputError(f"{where}: {in_one_message(faults)}")

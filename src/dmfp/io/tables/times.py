@@ -124,7 +124,8 @@ def _of_texts(texts: pd.Series, column: Column) -> Times:
         month = 3 * texts.str.extract(r"[Qq]([1-4])")[0].astype(float) - 2
         return _dated(year, month, 1)
     if re.fullmatch(r"(?i)\d{4}M\d\d?", first):  # as Stata and statistical offices write months
-        return _dated(*texts.str.extract(r"^(\d{4})[Mm](\d\d?)$").astype(float).T.to_numpy(), 1)
+        parts = texts.str.extract(r"^(\d{4})[Mm](\d\d?)$").astype(float)
+        return _dated(parts[0], parts[1], 1)
     if re.fullmatch(r"\d{4}-?W\d\d", first):
         mondays = texts.str.replace("-", "") + "1"
         return Times(_days(pd.to_datetime(mondays, format="%GW%V%u", errors="coerce")), True, True)

@@ -9,7 +9,7 @@ from dmfp.errors import InputError
 from dmfp.io.tables.cells import is_text, numbers, read_flags, texts_of
 from dmfp.io.tables.columns import Chosen, name_key, shown
 from dmfp.io.tables.table import Column, Table, combined
-from dmfp.logs.reading.roles import COUNT_NAMES, WEIGHT_NAMES
+from dmfp.logs.reading.roles import COUNT_NAMES, PAYING, WEIGHT_NAMES
 
 MAX_COUNT = 1e15
 MAX_STRATA = 12  # labels of an unused column by which counts may have been split
@@ -65,12 +65,24 @@ def with_counts(
         if panel is not None and np.diff(values[panel[0]])[np.diff(panel[1]) == 0].any():
             continue
         if counting and not (values % 1).any() and _is_merged(table, column, values):
+            if _is_thin(table):
+                table.notes.append(
+                    f"column {shown(column.name)} was read as how many times each row occurred; if "
+                    "it is a measurement, turn that off with the setting columns (count=)"
+                )
             return table.with_role("count", column)
         table.notes.append(
             f"column {shown(column.name)} was not used; if it says how many times each row "
             f"occurred, name it with the setting columns (count={column.name})"
         )
     return table
+
+
+def _is_thin(table: Table) -> bool:
+    """Whether most pairs have one row, so that no row would repeat in a log of steps either."""
+    pair = [column for role in ("state", "action") for column in table.roles.get(role, [])]
+    rows = np.bincount(combined([column.encoded[1] for column in pair])[0])
+    return bool(np.mean(rows == 1) > 0.5)
 
 
 def _numbers_the_rows(values: Floats) -> bool:
@@ -87,7 +99,7 @@ def _is_merged(table: Table, count: Column, values: Floats | None) -> bool:
     """
     roles = ("state", "action", "next_state", "done", "truncated")
     keys = [column for role in roles for column in table.roles.get(role, [])]
-    paid = [table[role] for role in ("reward", "cost") if role in table]
+    paid = [table[role] for role in PAYING if role in table]
     keys += [column for column in paid if len(column.encoded[0]) < len(table)]
     strata = [
         column

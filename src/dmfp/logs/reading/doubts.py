@@ -13,6 +13,7 @@ from dmfp.io.tables.columns import shown
 from dmfp.io.tables.table import Column
 from dmfp.io.tables.times import Times
 from dmfp.logs.reading.covariates import ordered_values
+from dmfp.logs.reading.questions import could_be_done
 from dmfp.logs.reading.rows import lasts_of, sorting
 from dmfp.logs.reading.settings import ReadingSettings
 from dmfp.logs.reading.steps import odd_gaps
@@ -99,6 +100,8 @@ def _marks_last_rows(column: Column, timeline: Timeline, last: Booleans) -> bool
     """Whether it has one value but in last rows, and in more of those than chance allows."""
     if len(column.encoded[0]) > 1 + MAX_KINDS_OF_END or last.all():
         return False
+    if could_be_done(column):
+        return False  # its name has raised the question already
     codes = column.encoded[1][timeline.order]
     marked = codes != codes[np.argmin(last)]
     return not (marked & ~last).any() and bool(last.mean() ** marked.sum() < UNLIKELY)

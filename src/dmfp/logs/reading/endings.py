@@ -11,7 +11,7 @@ from dmfp.errors import InputError
 from dmfp.io.tables.cells import flags
 from dmfp.io.tables.columns import listed, name_key
 from dmfp.io.tables.table import Table, combined
-from dmfp.logs.reading.rows import Rows, occurring
+from dmfp.logs.reading.rows import TableRows, first_rows, occurring
 
 NO_CHANCE = 1e-6  # a pattern of cut-offs less likely than this is taken to have a cause
 MIN_CUT_OFF_RATE = 0.05  # assumed for each row, since cut-offs cluster
@@ -38,13 +38,12 @@ def _too_many_for_chance(always: np.ndarray, rate: float, tried: int) -> Boolean
     return always * np.log(max(rate, MIN_CUT_OFF_RATE)) + np.log(max(tried, 1)) < np.log(NO_CHANCE)
 
 
-def refuse_unflagged_ends(table: Table, rows: Rows, labels: NDArray[Any]) -> None:
+def refuse_unflagged_ends(table: Table, rows: TableRows, labels: NDArray[Any]) -> None:
     """Ask about a state that is entered too often, and never left, to be a chance cut-off.
 
     With a done column, such a state would otherwise be taken for one, and its rows left out.
     """
-    weight = np.ones(len(rows)) if rows.count is None else rows.count
-    goes_on = ~rows.stops & (rows.next_state >= 0)
+    weight, goes_on = rows.weight, ~rows.stops & (rows.next_state >= 0)
     entered = np.bincount(rows.next_state[goes_on], weight[goes_on], len(labels))
     left = np.bincount(rows.state, weight, len(labels))
     stuck = entered * (left == 0)
@@ -67,7 +66,7 @@ def refuse_unflagged_ends(table: Table, rows: Rows, labels: NDArray[Any]) -> Non
 
 
 def ending_last_rows(
-    table: Table, rows: Rows, labels: NDArray[Any], last: Booleans, dead_ends: str | None
+    table: Table, rows: TableRows, labels: NDArray[Any], last: Booleans, dead_ends: str | None
 ) -> Booleans | None:
     """In a panel with no done column, the last rows that are evidently last steps.
 
@@ -100,11 +99,8 @@ def ending_last_rows(
             'process ends with them, or to "unknown" if the recording was cut off'
         )
     if dead_ends == "terminal":
-        ends |= (
-            closing
-            & ~left
-            & occurring(rows.state[closing & (rows.reward != 0)], len(labels))[rows.state]
-        )
+        paid = occurring(rows.state[closing & (rows.reward != 0)], len(labels))[rows.state]
+        ends |= closing & ~left & paid
     return ends if ends.any() else None
 
 
@@ -118,7 +114,7 @@ def _differ(some: np.ndarray, others: np.ndarray) -> bool:
     return bool(shift > 0.5 * others.std() + 1e-9 and (exact or shift > MAX_REWARD_SHIFT * error))
 
 
-def without_resets(table: Table, rows: Rows) -> Rows:
+def without_resets(table: Table, rows: TableRows) -> TableRows:
     """Blank the next state of truncated rows, if it is where the next episode starts.
 
     Environments that reset themselves log it so. Two accounts of those next states are weighed:
@@ -127,8 +123,7 @@ def without_resets(table: Table, rows: Rows) -> Rows:
     timed_out = rows.cut & (rows.next_state >= 0)
     if rows.episode is None or not timed_out.any():
         return rows
-    first = np.empty(int(rows.episode.max()) + 1, np.intp)
-    first[rows.episode[::-1]] = np.arange(len(rows))[::-1]
+    first = first_rows(rows.episode)
     starts = np.bincount(rows.state[first], minlength=int(rows.next_state.max()) + 1) / len(first)
     as_start = starts[rows.next_state[timed_out]]
     # The reset after the last episode starts none that was logged.
@@ -141,9 +136,8 @@ def without_resets(table: Table, rows: Rows) -> Rows:
     # Good and Turing's estimate of the chance of an outcome that was not seen before.
     novel = (np.bincount(pair[outcomes], seen == 1, len(pairs)) + 1) / (visits + 1)
     pair, outcome = pair[timed_out], outcome[timed_out]
-    as_step = (1 - novel[pair]) * seen[outcome] / np.maximum(visits[pair], 1) + novel[
-        pair
-    ] * as_start
+    frequency = seen[outcome] / np.maximum(visits[pair], 1)
+    as_step = (1 - novel[pair]) * frequency + novel[pair] * as_start
     evidence = np.log(as_start[as_start > 0] / as_step[as_start > 0])
     if evidence.sum() < max(np.log(RESET_ODDS), len(evidence) * np.log(RESET_ODDS_A_ROW)):
         return rows

@@ -11,13 +11,13 @@ from dmfp.io.tables.columns import listed
 from dmfp.io.tables.table import Column, Table, combined
 from dmfp.io.tables.times import read_times
 from dmfp.logs.reading.roles import read_subjects, subject_candidates, time_candidates
-from dmfp.logs.reading.rows import Rows, firsts_of, sorting
+from dmfp.logs.reading.rows import TableRows, first_rows, firsts_of, sorting
 from dmfp.logs.reading.settings import ReadingSettings
 
 MAX_EXTRA_STARTS = 0.1  # for each episode; with more, the labels do not mark single runs
 
 
-def with_episodes(table: Table, rows: Rows, asked: ReadingSettings) -> tuple[Table, Rows]:
+def with_episodes(table: Table, rows: TableRows, asked: ReadingSettings) -> tuple[Table, TableRows]:
     """The table with the roles that were found, and the rows in order and in episodes."""
     if "episode" in table:
         rows = replace(rows, subject=read_subjects(table.roles["episode"]))
@@ -36,8 +36,8 @@ def with_episodes(table: Table, rows: Rows, asked: ReadingSettings) -> tuple[Tab
 
 
 def _by_likely_name(
-    table: Table, rows: Rows, asked: ReadingSettings, column: Column
-) -> tuple[Table, Rows] | None:
+    table: Table, rows: TableRows, asked: ReadingSettings, column: Column
+) -> tuple[Table, TableRows] | None:
     """A name such as `user` marks episodes if their rows make paths, or if the log is a chain."""
     try:
         rows = replace(rows, subject=read_subjects([column]))
@@ -51,7 +51,9 @@ def _by_likely_name(
     return table, _with_starts_first(table, _parted_at_ends(table, rows))
 
 
-def _in_time_order(table: Table, rows: Rows, asked: ReadingSettings) -> tuple[Table, Rows]:
+def _in_time_order(
+    table: Table, rows: TableRows, asked: ReadingSettings
+) -> tuple[Table, TableRows]:
     """Sort by the first time column that makes the rows follow on at least as well as they do.
 
     The order is seldom needed, so a time that cannot be read is an error only if it was chosen
@@ -83,7 +85,7 @@ def _in_time_order(table: Table, rows: Rows, asked: ReadingSettings) -> tuple[Ta
     return table, rows
 
 
-def _keeps_paths(rows: Rows, order: Integers) -> bool:
+def _keeps_paths(rows: TableRows, order: Integers) -> bool:
     """Whether each episode passes the same states, and stops at the same place, as in the file."""
     as_filed = sorting(rows.subject, None, len(rows))
     at: Any = slice(None) if as_filed is None else as_filed
@@ -92,7 +94,7 @@ def _keeps_paths(rows: Rows, order: Integers) -> bool:
     )
 
 
-def _breaks(rows: Rows, order: Integers | None) -> int:
+def _breaks(rows: TableRows, order: Integers | None) -> int:
     """How many rows, in that order, do not follow on from the one before in their episode."""
     at: Any = slice(None) if order is None else order
     broken = (rows.next_state[at][:-1] != rows.state[at][1:]) & ~rows.stops[at][:-1]
@@ -101,7 +103,7 @@ def _breaks(rows: Rows, order: Integers | None) -> int:
     return int(broken.sum())
 
 
-def _runs_between_stops(rows: Rows) -> Integers | None:
+def _runs_between_stops(rows: TableRows) -> Integers | None:
     """Number the runs between stops, provided that each row follows from the one before."""
     stops = rows.stops
     if rows.count is not None or not stops.any() or _breaks(replace(rows, subject=None), None):
@@ -109,14 +111,14 @@ def _runs_between_stops(rows: Rows) -> Integers | None:
     return np.cumsum(stops, dtype=np.int32) - stops
 
 
-def _nested_runs(rows: Rows) -> Integers | None:
+def _nested_runs(rows: TableRows) -> Integers | None:
     """The runs between stops, if each belongs to one subject."""
     runs = _runs_between_stops(rows)
     assert rows.subject is not None
     return None if runs is None or (firsts_of(rows.subject) > firsts_of(runs)).any() else runs
 
 
-def _surplus(rows: Rows, group: Integers) -> tuple[Integers, Floats]:
+def _surplus(rows: TableRows, group: Integers) -> tuple[Integers, Floats]:
     """The first row of each state that a group leaves more often than it enters, and by how much.
 
     In any order of its rows, that is where an unbroken episode starts.
@@ -125,12 +127,11 @@ def _surplus(rows: Rows, group: Integers) -> tuple[Integers, Floats]:
     visit, firsts = combined(
         [np.append(group, group[goes_on]), np.append(rows.state, rows.next_state[goes_on])]
     )
-    weight = np.ones(len(rows)) if rows.count is None else rows.count
-    surplus = np.bincount(visit, np.append(weight, -weight[goes_on]))
+    surplus = np.bincount(visit, np.append(rows.weight, -rows.weight[goes_on]))
     return firsts[surplus > 0], surplus[surplus > 0]
 
 
-def _are_paths(rows: Rows) -> bool:
+def _are_paths(rows: TableRows) -> bool:
     assert rows.subject is not None
     if not _breaks(rows, None) and sorting(rows.subject, None, len(rows)) is None:
         return True
@@ -138,7 +139,7 @@ def _are_paths(rows: Rows) -> bool:
     return bool(_surplus(rows, rows.subject)[1].sum() <= (1 + MAX_EXTRA_STARTS) * paths)
 
 
-def _parted_at_ends(table: Table, rows: Rows) -> Rows:
+def _parted_at_ends(table: Table, rows: TableRows) -> TableRows:
     """A label may hold several episodes: a patient returns, or joined files each count from 1."""
     subject = rows.subject
     assert subject is not None
@@ -165,7 +166,7 @@ def _parted_at_ends(table: Table, rows: Rows) -> Rows:
     return replace(rows, episode=parted)
 
 
-def _with_starts_first(table: Table, rows: Rows) -> Rows:
+def _with_starts_first(table: Table, rows: TableRows) -> TableRows:
     """An episode starts at its first row. Make that so in a log that was sorted another way."""
     episode = rows.episode
     assert episode is not None
@@ -175,22 +176,21 @@ def _with_starts_first(table: Table, rows: Rows) -> Rows:
         return rows
     starts, _ = _surplus(rows, episode)
     starts = starts[np.bincount(episode[starts])[episode[starts]] == 1]
-    first = np.empty(int(episode.max()) + 1, np.intp)
-    first[episode[::-1]] = np.arange(len(rows))[::-1]
-    firsts = first[episode[starts]]
+    firsts = first_rows(episode)[episode[starts]]
     moved = rows.state[starts] != rows.state[firsts]
     if not moved.any():
         return rows
     if rows.count is None:
         table.notes.append(
-            f"{moved.sum():,} episodes are not in the order of time; their starts were traced back"
+            f"the rows are not in the order of time in {moved.sum():,} of the episodes, whose "
+            "starts were traced back"
         )
     order = np.arange(len(episode))
     order[firsts[moved]], order[starts[moved]] = starts[moved], firsts[moved]
     return replace(rows.take(order), time=None)
 
 
-def with_counted_starts(rows: Rows) -> Rows:
+def with_counted_starts(rows: TableRows) -> TableRows:
     """Put starts in place of episodes, if counts make an episode label stand for many runs."""
     if rows.count is None or rows.episode is None:
         return rows

@@ -10,7 +10,7 @@ from dmfp.io.tables.cells import MISSING
 from dmfp.io.tables.columns import listed
 from dmfp.io.tables.spellings import natural_order
 from dmfp.io.tables.table import Table
-from dmfp.logs.reading.rows import Rows, occurring
+from dmfp.logs.reading.rows import TableRows, occurring
 
 UNNAMED = "(empty)"
 UNNAMED_NEXT = (
@@ -19,7 +19,7 @@ UNNAMED_NEXT = (
 )
 
 
-def read_missing_labels(table: Table, rows: Rows, labels: NDArray[Any]) -> Rows:
+def read_missing_labels(table: Table, rows: TableRows, labels: NDArray[Any]) -> TableRows:
     """A label such as NA stays a state, with a note, but is no next state of a truncated row."""
     if labels.dtype != object:
         return rows
@@ -39,8 +39,8 @@ def read_missing_labels(table: Table, rows: Rows, labels: NDArray[Any]) -> Rows:
 
 
 def with_unnamed_next_states(
-    table: Table, rows: Rows, labels: NDArray[Any], dead_ends: str | None
-) -> tuple[Rows, NDArray[Any]]:
+    table: Table, rows: TableRows, labels: NDArray[Any], dead_ends: str | None
+) -> tuple[TableRows, NDArray[Any]]:
     """Rows that go on to no named state enter one of their own, which is never left.
 
     That needs `dead_ends`, unless the row is truncated. A truncated row is never an end: where
@@ -50,10 +50,10 @@ def with_unnamed_next_states(
     if not lost.any():
         return rows, labels
     if dead_ends is None:
-        wrong = occurring(rows.source[lost & ~rows.cut], len(table))[:-1]
-        table["next_state"].refuse(wrong, UNNAMED_NEXT)
+        rows.refuse(table["next_state"], lost & ~rows.cut, UNNAMED_NEXT)
     if dead_ends == "terminal" or (dead_ends is None and rows.done is None):
-        rows, lost = rows.take(~(lost & rows.cut)), (lost & ~rows.cut)[~(lost & rows.cut)]
+        kept = ~(lost & rows.cut)
+        rows, lost = rows.take(kept), lost[kept]
     if not lost.any():
         return rows, labels
     texts = [*map(str, labels.tolist())]

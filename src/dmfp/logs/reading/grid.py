@@ -7,12 +7,12 @@ import numpy as np
 from dmfp.arrays import Booleans, Floats
 from dmfp.errors import InputError
 from dmfp.io.tables.table import MAX_ROWS
-from dmfp.logs.reading.rows import Rows, firsts_of, lasts_of
+from dmfp.logs.reading.rows import TableRows, firsts_of, lasts_of
 
 SLACK = 1e-4  # of a step, for the rounding of times
 
 
-def on_grid(rows: Rows, clock: Floats, final: Booleans, amounts: bool) -> Rows:
+def on_grid(rows: TableRows, clock: Floats, final: Booleans, amounts: bool) -> TableRows:
     """A row for each whole step from the start of each episode, up to its last row.
 
     `clock` is each row's time in steps. A `final` row is a state in which the process has ended:
@@ -55,7 +55,7 @@ def on_grid(rows: Rows, clock: Floats, final: Booleans, amounts: bool) -> Rows:
     return replace(laid, done=done, reward=reward, time=time)
 
 
-def _without_gaps(rows: Rows, amounts: bool) -> tuple[Rows, Booleans]:
+def _without_gaps(rows: TableRows, amounts: bool) -> tuple[TableRows, Booleans]:
     """Carry a state over the rows that lack one, up to the last that has one or ends."""
     assert rows.episode is not None
     known, position = rows.state >= 0, np.arange(len(rows))

@@ -43,10 +43,8 @@ def _fault(column: Column, transitions: float, sharing: int, notes: list[str]) -
         return None
     if (entries % 1).any():
         hopeless = any(labels >= least and repeats < most for least, most in HOPELESS)
-    elif entries.shape[1] > 1:  # whole numbers may well be a board
-        hopeless = labels >= HOPELESS[1][0] and repeats < HOPELESS[0][1]
-        if not hopeless:
-            return None
+    elif labels >= HOPELESS[1][0] and repeats < HOPELESS[0][1]:
+        hopeless = entries.shape[1] > 1  # single whole numbers may be the codes of states
     else:
         return None
     remark = (

@@ -13,17 +13,17 @@ from dmfp.io.tables.table import Table
 from dmfp.logs.reading.endings import ending_last_rows
 from dmfp.logs.reading.grid import on_grid
 from dmfp.logs.reading.payments import ByState, require_payments
-from dmfp.logs.reading.rows import Rows, firsts_of, lasts_of, occurring
+from dmfp.logs.reading.rows import TableRows, firsts_of, lasts_of, occurring
 
 
 def panel_transitions(
     table: Table,
-    rows: Rows,
+    rows: TableRows,
     labels: NDArray[Any],
     clock: Floats | None,
     by_state: ByState,
     dead_ends: str | None,
-) -> Rows:
+) -> TableRows:
     """`rows` are sorted by episode and time. `clock` is the table's time in steps, for a grid.
 
     A row marked done is a last step, unless it only shows where the process arrived. The last row
@@ -38,15 +38,10 @@ def panel_transitions(
     steps = (rows.state >= 0) & (~last | (rows.ends & ~arrival))
     require_payments(table, by_state, labels, rows, steps)
     if "action" in table:
-        missing = occurring(rows.source[steps & (rows.action < 0)], len(table))[:-1]
-        table["action"].refuse(missing, "name the action; doing nothing needs a label too")
+        missing = steps & (rows.action < 0)
+        rows.refuse(table["action"], missing, "name the action; doing nothing needs a label too")
     _require_steady_counts(table, rows)
-    if gaps := int(((rows.state < 0) & ~rows.ends).sum()):
-        remedy = "the last state was carried over them" if clock is not None else (
-            "the steps into and out of them were left out. Give step as a length to carry the "
-            "last state over them, or rename a label such as NA if it is a real state"
-        )  # fmt: skip
-        table.notes.append(f"the state is missing in {gaps:,} row{'s' * (gaps > 1)}; {remedy}")
+    _note_gaps(table, rows, carried=clock is not None)
 
     # From here on, an arrival is a row that is done and has no action.
     rows = replace(rows, action=np.where(arrival, -1, rows.action))
@@ -61,7 +56,18 @@ def panel_transitions(
     return rows
 
 
-def _paired(table: Table, rows: Rows) -> Rows:
+def _note_gaps(table: Table, rows: TableRows, carried: bool) -> None:
+    if gaps := int(((rows.state < 0) & ~rows.ends).sum()):
+        remedy = (
+            "the last state was carried over them"
+            if carried
+            else "the steps into and out of them were left out. Give step as a length to carry the "
+            "last state over them, or rename a label such as NA if it is a real state"
+        )
+        table.notes.append(f"the state is missing in {gaps:,} row{'s' * (gaps > 1)}; {remedy}")
+
+
+def _paired(table: Table, rows: TableRows) -> TableRows:
     assert rows.episode is not None
     last, arrival = lasts_of(rows.episode), rows.ends & (rows.action < 0)
     following = np.where(last, -1, np.roll(rows.state, -1))
@@ -77,7 +83,7 @@ def _paired(table: Table, rows: Rows) -> Rows:
 
 
 def _in_end_state(
-    rows: Rows, labels: NDArray[Any], last: Booleans, dead_ends: str | None
+    rows: TableRows, labels: NDArray[Any], last: Booleans, dead_ends: str | None
 ) -> Booleans:
     """The rows in a state that is seen only at ends, or that nothing leaves and may be an end."""
     following = np.roll(rows.state, -1)
@@ -87,7 +93,7 @@ def _in_end_state(
     return ~goes_on | (~left & (dead_ends != "unknown"))
 
 
-def _without_padding(table: Table, rows: Rows, by_state: ByState) -> Rows:
+def _without_padding(table: Table, rows: TableRows, by_state: ByState) -> TableRows:
     """A balanced panel repeats an episode's last row, still marked done, up to its last period."""
     if rows.subject is None or rows.done is None:
         return rows
@@ -106,7 +112,7 @@ def _without_padding(table: Table, rows: Rows, by_state: ByState) -> Rows:
     return rows.take(~padding)
 
 
-def _arrivals(table: Table, rows: Rows, labels: NDArray[Any], by_state: ByState) -> Booleans:
+def _arrivals(table: Table, rows: TableRows, labels: NDArray[Any], by_state: ByState) -> Booleans:
     """The rows marked done that are no step: they have no state, no action or no reward."""
     ends = rows.ends
     only_at_ends = ends & ~occurring(rows.state[~ends], len(labels))[rows.state]
@@ -123,11 +129,12 @@ def _arrivals(table: Table, rows: Rows, labels: NDArray[Any], by_state: ByState)
     return arrival
 
 
-def _require_steady_counts(table: Table, rows: Rows) -> None:
+def _require_steady_counts(table: Table, rows: TableRows) -> None:
     if rows.count is not None and rows.episode is not None:
         changes = (rows.count != np.roll(rows.count, 1)) & ~firsts_of(rows.episode)
-        table["count"].refuse(
-            occurring(rows.source[changes], len(table))[:-1],
+        rows.refuse(
+            table["count"],
+            changes,
             "with no next_state column, a count says how often the whole episode occurred, and "
             "cannot change within it. Turn it off with the setting columns (count=)",
         )

@@ -12,7 +12,7 @@ from dmfp.io.tables.cells import MAX_REWARD, rewards
 from dmfp.io.tables.columns import listed, shown
 from dmfp.io.tables.spellings import tidied, value_key
 from dmfp.io.tables.table import Column, Table
-from dmfp.logs.reading.rows import Rows, occurring
+from dmfp.logs.reading.rows import TableRows, occurring
 from dmfp.logs.reading.states import BETWEEN_PARTS
 
 ByState = float | dict[str, float] | None
@@ -30,41 +30,44 @@ def read_payments(table: Table, by_state: ByState, labels: NDArray[Any], state: 
     if column is not None:
         paid = rewards(column, gaps="next_state" not in table)
         return paid if "reward" in table else 0.0 - paid
-    amounts = np.full(len(labels), by_state if isinstance(by_state, float) else np.nan)
     if isinstance(by_state, dict):
-        typed = dict(zip(tidied(list(by_state)), by_state.values(), strict=True)) | by_state
-        loose = {value_key(label.replace("'", "")): amount for label, amount in typed.items()}
-        texts = map(str, labels.tolist())
-        amounts[:] = [_amount(text, typed, loose) for text in texts]
+        amounts = np.array([*by_state.values(), np.nan])[_entries(by_state, labels)]
+    else:
+        amounts = np.full(len(labels), by_state)
     if (np.abs(amounts) > MAX_REWARD).any():
         raise InputError(f"rewards must lie within ±{MAX_REWARD:g}; use a larger unit")
     return np.append(amounts, np.nan)[state]
 
 
-def _amount(label: str, typed: dict[str, float], loose: dict[str, float]) -> float:
-    """A state in several columns is also known by the tuple of its values, or by one part."""
-    if (amount := typed.get(label, loose.get(value_key(label)))) is not None:
-        return amount
-    parts = label.split(BETWEEN_PARTS)
-    values = [re.sub(r"^[^<>=]+=", "", part) for part in parts]
-    if (amount := loose.get(value_key(f"({', '.join(values)})"))) is not None:
-        return amount
-    named = [typed[part] for part in parts if part in typed]
-    return named[0] if len(named) == 1 else np.nan
+def _entries(by_state: dict[str, float], labels: NDArray[Any]) -> Integers:
+    """The position of each label's entry, or -1 if it has none.
+
+    A state in several columns is also known by the tuple of its values, or by one part.
+    """
+    keys = list(by_state)
+    typed = {key: place for each in (tidied(keys), keys) for place, key in enumerate(each)}
+    loose = {value_key(key.replace("'", "")): place for key, place in typed.items()}
+
+    def entry(label: str) -> int:
+        if (place := typed.get(label, loose.get(value_key(label)))) is not None:
+            return place
+        parts = label.split(BETWEEN_PARTS)
+        values = [re.sub(r"^[^<>=]+=", "", part) for part in parts]
+        named = [typed[part] for part in parts if part in typed]
+        return loose.get(value_key(f"({', '.join(values)})"), named[0] if len(named) == 1 else -1)
+
+    return np.array([entry(str(label)) for label in labels.tolist()], np.intp)
 
 
 def require_payments(
-    table: Table, by_state: ByState, labels: NDArray[Any], rows: Rows, steps: Booleans
+    table: Table, by_state: ByState, labels: NDArray[Any], rows: TableRows, steps: Booleans
 ) -> None:
     """Refuse a row among the `steps` that has no reward."""
     unpaid = steps & np.isnan(rows.reward)
     if not unpaid.any():
         return
     if (column := paying_column(table, by_state)) is not None:
-        column.refuse(
-            occurring(rows.source[unpaid], len(table))[:-1],
-            "write what the step from this row paid, with 0 for nothing",
-        )
+        rows.refuse(column, unpaid, "write what the step from this row paid, with 0 for nothing")
     known = set(map(str, labels.tolist()))
     strangers = [label for label in by_state if label not in known]  # type: ignore[union-attr]
     hint = f" (the log has no {listed(strangers, 3)})" if strangers else ""
@@ -76,12 +79,13 @@ def require_payments(
 
 
 def with_ends_unpaid(
-    table: Table, by_state: ByState, labels: NDArray[Any], rows: Rows, dead_ends: str | None
+    table: Table, by_state: ByState, labels: NDArray[Any], rows: TableRows, dead_ends: str | None
 ) -> Floats:
     """The rewards, where one number pays every step, but not the steps of staying dead."""
     if isinstance(by_state, dict):
         left = occurring(rows.state, len(labels))[:-1]
-        idle = [label for label in labels[~left].tolist() if by_state.get(str(label))]
+        paid = set(_entries(by_state, labels[left]).tolist())
+        idle = [key for place, key in enumerate(by_state) if by_state[key] and place not in paid]
         if idle:
             table.notes.append(f"no step starts from {listed(idle)}, so its reward is never paid")
     if not isinstance(by_state, float) or by_state == 0 or dead_ends == "unknown":

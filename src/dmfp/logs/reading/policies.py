@@ -1,6 +1,11 @@
 """Read a policy for the states and actions of a log."""
 
+import re
+from dataclasses import replace
+from typing import Any
+
 import numpy as np
+import pyarrow as pa
 import xarray as xr
 
 from dmfp.arrays import Floats, Integers
@@ -12,20 +17,28 @@ from dmfp.io.tables.read import read_table
 from dmfp.io.tables.spellings import lookalike_key, tidied, value_key
 from dmfp.io.tables.spreadsheet import as_text
 from dmfp.io.tables.table import Column, Source, Table
-from dmfp.models.space import Space
+from dmfp.logs.belief import LogBelief, logged_policy
+from dmfp.models.belief import Belief
+from dmfp.models.space import BETWEEN_PARTS, Space
 
-POLICY = Form("policy", ("state", "action"), ("probability", "share"))
+POLICY = Form(
+    "policy",
+    ("state", "action"),
+    ("probability", "share"),
+    several=("state", "action"),
+    choosable=False,
+)
 
 
 def read_policy(
-    source: Source, space: Space, encoding: str = "utf-8", logged: Floats | None = None
+    source: Source, belief: Belief, encoding: str = "utf-8"
 ) -> tuple[xr.DataArray, list[str]]:
     """Return probabilities [state, action], and the listed states that the log does not hold.
 
     The row of a state that the table leaves out is all zeros. A `share` column, in place of
-    `probability`, moves that share of a state's visits, and the rest follow `logged`.
+    `probability`, moves that share of a state's visits, and the rest stay as logged.
     """
-    table = read_table(source, POLICY, encoding=encoding)
+    space, table = belief.space, _policy_table(source, belief, encoding)
     state, strangers = _positions(table["state"], space.states.tolist())
     action, _ = _positions(table["action"], space.actions.tolist())
     chance = _chances(table, state)
@@ -45,10 +58,44 @@ def read_policy(
     policy = np.zeros(space.shape)
     np.add.at(policy, (state[acting], action[acting]), chance[acting])
     _refuse_slips(table, space, policy, strangers)
-    if "probability" not in table and logged is not None:
+    if "probability" not in table and isinstance(belief, LogBelief):
         moved = policy.sum(axis=-1, keepdims=True)
-        policy += (moved > 0) * (1 - moved).clip(0) * logged
+        policy += (moved > 0) * (1 - moved).clip(0) * logged_policy(belief)[0]
     return xr.DataArray(policy, [("state", space.states), ("action", space.actions)]), strangers
+
+
+def own_columns(belief: Belief) -> dict[str, Any]:
+    """The names under which the belief's log holds its state and its action."""
+    columns = belief.evidence.log.reading.columns if isinstance(belief, LogBelief) else {}
+    return {role: columns[role] for role in POLICY.required if role in columns}
+
+
+def _policy_table(source: Source, belief: Belief, encoding: str) -> Table:
+    """Under the usual names or the log's own. Several columns of the log's own come first."""
+    own = own_columns(belief)
+    first, second = (own, {}) if any(isinstance(each, list) for each in own.values()) else ({}, own)
+    try:
+        table = read_table(source, POLICY, first, encoding=encoding)
+    except InputError as error:
+        try:
+            table = read_table(source, POLICY, second, encoding=encoding)
+        except InputError as other:
+            raise (other if first else error) from None
+    several = [role for role in POLICY.required if len(table.roles[role]) > 1]
+    return replace(
+        table, roles=table.roles | {role: [_joined(table.roles[role])] for role in several}
+    )
+
+
+def _joined(parts: list[Column]) -> Column:
+    """The labels that several columns make. The label of a bin holds its column's name already."""
+    texts = []
+    for part in parts:
+        binned = re.compile(rf"{re.escape(part.name)}(<=|>)")
+        cells = tidied(spelt(part.encoded[0])[0])
+        labels = [cell if binned.search(cell) else f"{part.name}={cell}" for cell in cells]
+        texts.append(np.array(labels, object)[part.encoded[1]])
+    return replace(parts[0], cells=pa.array(map(BETWEEN_PARTS.join, zip(*texts, strict=True))))
 
 
 def _chances(table: Table, state: Integers) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 from dmfp.io.tables.cells import MISSING, is_text, read_flags, texts_of
 from dmfp.io.tables.columns import listed, name_key, shown, suggestion
 from dmfp.io.tables.table import Column, Table
-from dmfp.logs.reading.roles import COUNT_NAMES, SUBJECT_NAMES, TIME_NAMES, WEIGHT_NAMES
+from dmfp.logs.reading.roles import COUNT_NAMES, PAYING, SUBJECT_NAMES, TIME_NAMES, WEIGHT_NAMES
 from dmfp.logs.reading.settings import ReadingSettings
 
 # Too unsure to take as `done`: they may as well mark the end of a recording.
@@ -21,6 +21,7 @@ MAY_FOLLOW = re.compile(
     "(next|prev|dest|following)(s|state|obs|ious|ination|iousstate)?|then|to"
     "|(s|state|obs)t?(next|new|after|before|prev|to|end|2)"
 )
+MAY_EARN = re.compile("revenue|profit|income|sales|earning|margin|benefit|utility|qaly")
 MAX_ACTIONS = 30  # labels in a column that is suspected of being the action
 SAMPLE = 10_000  # rows
 
@@ -35,7 +36,7 @@ def open_questions(table: Table, asked: ReadingSettings) -> Iterator[str]:
         )
     elif len(table.roles.get("next_state", table.roles["state"])) != len(table.roles["state"]):
         yield "the state and the next state must have as many columns; see the setting columns"
-    paid = [role for role in ("reward", "cost") if role in table]
+    paid = [role for role in PAYING if role in table]
     if not paid and asked.rewards is None:
         yield (
             "no reward column; choose one with the setting columns "
@@ -44,6 +45,13 @@ def open_questions(table: Table, asked: ReadingSettings) -> Iterator[str]:
         )
     if len(chosen.keys() & paid) + (asked.rewards is not None) > 1:
         yield "give only one of a reward column, a cost column and the setting rewards"
+    earning = [name for name in unused if MAY_EARN.search(name_key(name))]
+    if earning and paid == ["cost"] and asked.rewards is None and not chosen.keys() & PAYING:
+        yield (
+            f"the costs alone would be minimised, without {listed(earning)}; add a column of their "
+            "difference and choose it with the setting columns (reward=NAME), or confirm "
+            f"cost={table['cost'].name}"
+        )
 
     following, ending = [], []
     if "next_state" not in table:
@@ -51,7 +59,7 @@ def open_questions(table: Table, asked: ReadingSettings) -> Iterator[str]:
         if following and "next_state" not in chosen:
             yield _either("next_state", following, "to take the state of the next row")
         if "done" not in table and "done" not in chosen:
-            ending = [column for column in table.others if _could_be_done(column)]
+            ending = [column for column in table.others if could_be_done(column)]
         if ending:
             yield _either("done", ending, "if it does not mark where the process ends")
     if "action" not in table and "action" not in chosen:
@@ -85,7 +93,7 @@ def could_be_next_state(column: Column, table: Table) -> bool:
     return len(words) > 1 and len(words.intersection(states)) > len(words) / 2
 
 
-def _could_be_done(column: Column) -> bool:
+def could_be_done(column: Column) -> bool:
     key = name_key(column.name)
     return (
         bool(MAY_END.fullmatch(key) or MAY_BE_EVENT.fullmatch(key)) and read_flags(column)[1].all()

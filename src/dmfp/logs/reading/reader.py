@@ -1,7 +1,8 @@
 """Read a log: settle what its columns mean, then make transitions of its rows.
 
 A log that names each next state goes through `episodes`. One that does not is a panel, which
-`timeline` puts in order and `panel` pairs, or else a table of one-step decisions.
+`timeline` puts in order and `panel` pairs, or else a table of one-step decisions. Before any of
+that, `questions` (by the header) and `doubts` (by the cells) list what the user must settle.
 """
 
 from collections.abc import Sequence
@@ -31,12 +32,8 @@ from dmfp.logs.reading.measurements import measurement_faults
 from dmfp.logs.reading.panel import panel_transitions
 from dmfp.logs.reading.payments import read_payments, require_payments, with_ends_unpaid
 from dmfp.logs.reading.questions import note_possible_ends, open_questions
-from dmfp.logs.reading.roles import (
-    LOG,
-    read_subjects,
-    subject_candidates,
-)
-from dmfp.logs.reading.rows import Rows, occurring
+from dmfp.logs.reading.roles import LOG, PAYING, read_subjects, subject_candidates
+from dmfp.logs.reading.rows import TableRows, occurring
 from dmfp.logs.reading.settings import ReadingSettings
 from dmfp.logs.reading.shapes import refuse_other_shapes
 from dmfp.logs.reading.states import read_role, unused_bins, whole_column
@@ -73,18 +70,14 @@ def log_of(table: Table, asked: ReadingSettings, dead_ends: str | None) -> Log:
         rows = replace(rows, subject=timeline.subject, time=time).take(timeline.order)
         rows = replace(rows, episode=timeline.episode)
         rows = panel_transitions(table, rows, states, clock, asked.rewards, dead_ends)
+    elif "next_state" in table:
+        _require_whole_rows(table, rows, states, asked)
+        note_possible_ends(table, asked)
+        table, rows = with_episodes(table, read_missing_labels(table, rows, states), asked)
+        rows = without_resets(table, with_counted_starts(rows))
     else:
-        table["state"].refuse(rows.state < 0, FILL_IN)
-        if "action" in table:
-            table["action"].refuse(rows.action < 0, FILL_IN)
-        require_payments(table, asked.rewards, states, rows, np.ones(len(rows), bool))
-        if "next_state" in table:
-            rows = read_missing_labels(table, rows, states)
-            note_possible_ends(table, asked)
-            table, rows = with_episodes(table, rows, asked)
-            rows = without_resets(table, with_counted_starts(rows))
-        else:
-            table, rows = _as_single_steps(table, rows, asked)
+        _require_whole_rows(table, rows, states, asked)
+        table, rows = _as_single_steps(table, rows, asked)
 
     rows = replace(rows, reward=with_ends_unpaid(table, asked.rewards, states, rows, dead_ends))
     entered = occurring(rows.next_state[~rows.ends], len(states))
@@ -132,7 +125,7 @@ def _settled(
 
 def _read_rows(
     table: Table, asked: ReadingSettings, done: Booleans | None, cut: Booleans
-) -> tuple[Rows, NDArray[Any], NDArray[Any], dict[str, list[float]]]:
+) -> tuple[TableRows, NDArray[Any], NDArray[Any], dict[str, list[float]]]:
     """The rows as in the table, the labels of the states and the actions, and the bins' edges."""
     count = read_counts(table["count"]) if "count" in table else None
     paired = "next_state" in table
@@ -145,10 +138,10 @@ def _read_rows(
         actions, action_edges = read_role(table, ["action"], asked.bins, count, missing)
         edges |= action_edges
     require_few_pairs(table, len(states.labels), len(actions.labels))
-    if asked.rewards is not None and (unused := table.roles.keys() & {"reward", "cost"}):
+    if asked.rewards is not None and (unused := table.roles.keys() & PAYING):
         name = table[unused.pop()].name
         table.notes.append(f"column {shown(name)} was not used, since rewards was given")
-    rows = Rows(
+    rows = TableRows(
         source=np.arange(len(table), dtype=np.int32),
         state=states.codes[0],
         action=actions.codes[0],
@@ -161,7 +154,19 @@ def _read_rows(
     return rows, states.labels, actions.labels, edges
 
 
-def _as_single_steps(table: Table, rows: Rows, asked: ReadingSettings) -> tuple[Table, Rows]:
+def _require_whole_rows(
+    table: Table, rows: TableRows, states: NDArray[Any], asked: ReadingSettings
+) -> None:
+    """Outside a panel each row is a step, and so needs its state, action and reward."""
+    table["state"].refuse(rows.state < 0, FILL_IN)
+    if "action" in table:
+        table["action"].refuse(rows.action < 0, FILL_IN)
+    require_payments(table, asked.rewards, states, rows, np.ones(len(rows), bool))
+
+
+def _as_single_steps(
+    table: Table, rows: TableRows, asked: ReadingSettings
+) -> tuple[Table, TableRows]:
     """Each row is an episode. Those of one customer still belong together."""
     if rows.done is None and "next_state" not in asked.columns:
         table.notes.append("each episode has one row, so each row was read as a one-step decision")
@@ -182,7 +187,7 @@ def _as_single_steps(table: Table, rows: Rows, asked: ReadingSettings) -> tuple[
 
 
 def _reading(table: Table, asked: ReadingSettings, edges: dict[str, list[float]]) -> Reading:
-    paid = ("reward", "cost") if asked.rewards is not None else ()
+    paid = PAYING if asked.rewards is not None else ()
     names: dict[str, str | list[str]] = {
         role: columns[0].name if len(columns) == 1 else [column.name for column in columns]
         for role, columns in table.roles.items()
@@ -202,7 +207,7 @@ def _reading(table: Table, asked: ReadingSettings, edges: dict[str, list[float]]
 
 def _log(
     table: Table,
-    rows: Rows,
+    rows: TableRows,
     states: NDArray[Any],
     actions: NDArray[Any],
     reading: Reading,

@@ -29,6 +29,8 @@ CALENDARS = (("year", "month", "day"), ("year", "week"), ("year", "month"), ("ye
 COUNT_NAMES = frozenset({"n", "freq", "nobs", "cnt", "occurrences", "ntransitions"})
 WEIGHT_NAMES = frozenset({"weight", "weights", "frequency", "wt"})  # or else measurements
 
+PAYING = ("reward", "cost")
+
 LOG = Form(
     "log",
     required=(),

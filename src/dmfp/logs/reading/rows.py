@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from dmfp.arrays import Booleans, Floats, Integers
+from dmfp.io.tables.table import Column
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
+class TableRows:
     """One entry per row. Labels are positions, with -1 for a missing one."""
 
     source: Integers  # the row of the user's table
@@ -34,6 +35,15 @@ class Rows:
         held = {name: rows[chosen] for name, rows in vars(self).items() if rows is not None}
         return replace(self, **held)
 
+    def refuse(self, column: Column, wrong: Booleans, remedy: str) -> None:
+        """Raise InputError for the first of the user's rows that is `wrong`, if there is one."""
+        column.refuse(occurring(self.source[wrong], len(column))[:-1], remedy)
+
+    @property
+    def weight(self) -> Floats:
+        """How many steps each row stands for."""
+        return np.ones(len(self)) if self.count is None else self.count
+
     @property
     def ends(self) -> Booleans:
         """Where the process ends."""
@@ -53,6 +63,13 @@ def firsts_of(groups: Integers) -> Booleans:
 def lasts_of(groups: Integers) -> Booleans:
     """The last row of each run of equal numbers."""
     return np.append(groups[1:] != groups[:-1], True)[: len(groups)]
+
+
+def first_rows(groups: Integers) -> Integers:
+    """The position of the first row of each group, wherever its other rows are."""
+    first = np.empty(int(groups.max()) + 1, np.intp)
+    first[groups[::-1]] = np.arange(len(groups))[::-1]
+    return first
 
 
 def occurring(codes: Integers, labels: int) -> Booleans:

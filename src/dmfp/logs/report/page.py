@@ -90,14 +90,14 @@ def _parts(tables: Tables, images: Mapping[str, bytes]) -> Iterator[str]:
 
 
 def _long_table(
-    listed: Callable[[Tables, int], Listing], tables: Tables, name: str, which: str
+    listing: Callable[[Tables, int], Listing], tables: Tables, name: str, which: str
 ) -> Iterator[str]:
-    first = listed(tables, MAX_OPEN_ROWS)
+    first = listing(tables, MAX_OPEN_ROWS)
     yield _table(first)
     if first.length < first.total:
         told = f"These are the {first.length} {name} {which}, of {first.total:,} in {name}.csv."
         yield _tag("p", told, "note")
-        whole = listed(tables, MAX_FOLDED_ROWS)
+        whole = listing(tables, MAX_FOLDED_ROWS)
         offer = _tag("summary", f"Show {whole.length:,} {name}")
         yield f"<details>{offer}{_table(whole)}</details>"
 
