@@ -117,3 +117,9 @@ def test_a_reward_that_is_never_paid_is_noted():
 def test_a_count_that_could_be_a_measurement_is_noted():
     steps = {"state": [*"abc"], "action": "x", "reward": 1, "next_state": [*"cab"], "n": [4, 9, 2]}
     assert "was read as how many times" in read_log(pd.DataFrame(steps)).reading.notes[0]
+
+
+def test_a_drift_is_not_taken_for_a_last_step_that_pays():
+    assert read_log(PLAIN.assign(reward=PLAIN["reward"] + PLAIN["t"])).done is None
+    with pytest.raises(dmfp.InputError, match="last rows"):
+        read_log(PLAIN.assign(reward=PLAIN["reward"] + 6 * (PLAIN["t"] == 11)))

@@ -91,6 +91,8 @@ def test_the_verdict_is_no_surer_than_the_interval(rng):
     assert analysis.summary.startswith("Change what is done in 3 of 3 states.")
     analysis.policies.loc[1, "gain_q05"] = -0.1
     assert "not enough to show it" in wording.verdict(analysis)[0]
+    analysis.policies.loc[1, "prob_beats_logged"] = 0.48
+    assert "toss-up" in wording.verdict(analysis)[-1]
 
 
 def test_a_failed_check_is_warned_of_once_and_stands_in_the_verdict(rng):

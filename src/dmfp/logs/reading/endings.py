@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dmfp.arrays import Booleans
+from dmfp.arrays import Booleans, Floats
 from dmfp.errors import InputError
 from dmfp.io.tables.cells import flags
 from dmfp.io.tables.columns import listed, name_key
@@ -18,6 +18,7 @@ MIN_CUT_OFF_RATE = 0.05  # assumed for each row, since cut-offs cluster
 RESET_ODDS = 1000
 RESET_ODDS_A_ROW = 2  # a long log gives high odds for the slightest misfit
 MAX_REWARD_SHIFT = 5  # standard errors
+DRIFT_SHIFT = 3  # the same
 
 
 def read_ends(table: Table) -> tuple[Booleans | None, Booleans]:
@@ -88,6 +89,10 @@ def ending_last_rows(
     compared = closing & (seen > 0)[pair]
     if rows.reward[compared].any():
         residual = rows.reward - mean[pair]
+        # Where rewards drift, only the rows just before are a fair comparison.
+        before = inner & np.roll(last, -1)
+        if _differ(residual[before], residual[inner & ~before], DRIFT_SHIFT):
+            inner, residual = before, residual - residual[before].mean()
         # A pair's own mean flatters its few inner rows, so only well-seen pairs are compared.
         sizes = [np.abs(residual[each & (seen > 4)[pair]]) for each in (compared, inner)]
         if _differ(residual[compared], residual[inner]) or _differ(*sizes):
@@ -104,14 +109,14 @@ def ending_last_rows(
     return ends if ends.any() else None
 
 
-def _differ(some: np.ndarray, others: np.ndarray) -> bool:
+def _differ(some: Floats, others: Floats, errors: float = MAX_REWARD_SHIFT) -> bool:
     """Whether two means differ by more than chance, and by half the others' spread as well."""
     if min(len(some), len(others)) < 2:
         return False
     shift, pooled = abs(some.mean() - others.mean()), np.append(some, others).std()
     error = pooled * np.sqrt(1 / len(some) + 1 / len(others))
     exact = others.std() < 1e-9 * pooled and len(others) > 2 * len(some)
-    return bool(shift > 0.5 * others.std() + 1e-9 and (exact or shift > MAX_REWARD_SHIFT * error))
+    return bool(shift > 0.5 * others.std() + 1e-9 and (exact or shift > errors * error))
 
 
 def without_resets(table: Table, rows: TableRows) -> TableRows:

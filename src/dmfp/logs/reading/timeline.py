@@ -156,7 +156,8 @@ def _time_order(
         else:
             found.append((columns, times, order))
     if faults and not found:
-        hint = "" if "time" in asked.columns or "time=" in str(faults[0]) else KEEP_ORDER
+        guessed = "time" not in asked.columns and asked.date_format is None
+        hint = KEEP_ORDER if guessed and "time=" not in str(faults[0]) else ""
         raise InputError(f"{faults[0]}{hint}")
     for columns, _, order in found[1:]:
         if not np.array_equal(order, found[0][2]):
@@ -193,7 +194,8 @@ def _unique_order(
         return as_filed
     remedy = (
         "another row of its episode has the same time; delete a repeated row, or choose a finer "
-        "time with the setting columns (time=NAME, or time= to keep the file's order)"
+        "time with the setting columns (time=NAME, or time= to keep the file's order). Given step, "
+        "rows that are in order may share a time"
         if subject is not None
         else "another row has the same time; say whose rows they are with the setting columns "
         "(episode=NAME), or turn the time off (time=) to keep the file's order, or next_state "

@@ -16,6 +16,7 @@ from dmfp.logs.report.tables import Tables
 from dmfp.logs.settings import OWN_POLICIES
 
 CALIBRATED_VISITS = 50  # the median at which the calibration study checks the intervals
+TOSS_UP = 0.6  # a lesser chance of helping is not worth a trial
 PASSED, FAILED, UNCHECKED = "passed", "failed", "not checked"
 START_RULES = {
     "given": "as set",
@@ -88,7 +89,9 @@ def _change(tables: Tables, digits: Precision) -> Iterator[str]:
     )
     if idle := int((parts["share_of_gain"].sum() == 0).sum()):
         yield f"The changes in {counted(idle, 'state')} add nothing from this start."
-    if not clear:
+    if advised["prob_beats_logged"] < TOSS_UP:
+        yield "That is no better than a toss-up, so gather more rows before you act."
+    elif not clear:
         yield "Try it on a part first."
 
 
