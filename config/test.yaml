@@ -21,7 +21,7 @@ studies:
     draws: 100
   data:
     environments: [*small_garnet]
-    visits: [5, 50]
+    visits: [5, 2000]
     draws: 100
   methods:
     beliefs: [*small_garnet]

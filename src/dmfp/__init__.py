@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from dmfp.models.belief import Belief as Belief
     from dmfp.models.mdp import MDP as MDP
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Loaded on first use, so that a workflow job imports only the code that it runs.
 _HOMES = {

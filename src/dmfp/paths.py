@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-PACKAGE = Path(__file__).parent
+PACKAGE = Path(__file__).resolve().parent
 SHIPPED = "dmfp:"  # before the name of a file that comes with the package
 
 

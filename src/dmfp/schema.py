@@ -7,6 +7,28 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 T = TypeVar("T")
 
+# A leading zero or an underscore marks a label, such as 010 or 2024_01.
+NUMERAL = re.compile(r"[-+]?((0|[1-9][0-9]*)(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
+
+
+def typed_value(value: Any) -> Any:
+    """For a setting of no declared type: numbers and flags that came as text, at any depth.
+
+    1e-3 is text in YAML, and so is every value after --config.
+
+    >>> typed_value({"rate": "1e-3", "labels": ["7", "010", "true"]})
+    {'rate': 0.001, 'labels': [7, '010', True]}
+    """
+    if isinstance(value, dict):
+        return {key: typed_value(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return list(map(typed_value, value))
+    if isinstance(value, str) and NUMERAL.fullmatch(value):
+        return int(value) if value.lstrip("+-").isdecimal() else float(value)
+    if isinstance(value, str) and value.lower() in ("true", "false"):
+        return value.lower() == "true"
+    return value
+
 
 def _not_a_flag(value: Any) -> Any:
     if isinstance(value, bool):
@@ -31,6 +53,7 @@ def _ascending(values: list[Any]) -> list[Any]:
     return sorted(values)
 
 
+Label = str | int | float  # of a coordinate
 Nullable = Annotated[T | None, BeforeValidator(_null)]
 Whole = Annotated[int, BeforeValidator(_whole), Field(ge=0)]
 Number = Annotated[float, BeforeValidator(_not_a_flag)]

@@ -9,7 +9,7 @@ from scipy import stats
 from statistics_checks import assert_within_errors
 
 from dmfp.learning.q_functions import Linear, Network, Tabular
-from dmfp.learning.robbins_monro import Schedule, robbins_monro
+from dmfp.learning.robbins_monro import StepSizes, robbins_monro
 from dmfp.learning.soft_q import random_walks, soft_q_learning
 from dmfp.models.environments import garnet, grid
 from dmfp.solvers.objective import Objective
@@ -25,7 +25,7 @@ FUNCTIONS = {
 
 @pytest.mark.parametrize("power", [0, 0.7, 1, 1.5])
 def test_robbins_monro_has_the_exact_moments_of_a_linear_problem(power, rng):
-    schedule = Schedule(0.5, power)
+    schedule = StepSizes(0.5, power)
     (x,) = robbins_monro(
         lambda x: x - 2 + rng.normal(size=x.shape), np.zeros(4000), schedule, [300]
     )
@@ -61,17 +61,19 @@ def errors(mdp, function, schedule, stops, rng):
 
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_soft_q_learning_centres_on_the_soft_solution_and_closes_in(name, rng):
-    schedule = Schedule(0.2, delay=500) if name == "network" else Schedule(1, delay=50)
+    schedule = StepSizes(0.2, delay=500) if name == "network" else StepSizes(1, delay=50)
     early, late = errors(garnet(4, 2, 4, rng), FUNCTIONS[name], schedule, [400, 6000], rng)
     assert np.abs(late).mean() < np.abs(early).mean() / 2
     assert_within_errors(late.mean(), 0, stats.sem(late.mean(-1)))
 
 
 def test_terminal_states_earn_no_entropy(rng):
-    (late,) = errors(grid(2, holes=[]), Tabular(4, 4), Schedule(2, delay=50), [4000], rng)
+    (late,) = errors(grid(2, holes=[]), Tabular(4, 4), StepSizes(2, delay=50), [4000], rng)
     assert_within_errors(late.mean(), 0, stats.sem(late.mean(-1)))
 
 
 def test_the_sign_on_the_slides_diverges(rng):
-    early, late = errors(garnet(4, 2, 4, rng), Tabular(4, 2), Schedule(-1, delay=50), [1, 500], rng)
+    early, late = errors(
+        garnet(4, 2, 4, rng), Tabular(4, 2), StepSizes(-1, delay=50), [1, 500], rng
+    )
     assert np.abs(late).mean() > 10 * np.abs(early).mean()

@@ -1,5 +1,7 @@
 """The config is checked before any job runs."""
 
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -10,7 +12,7 @@ from snakemake.utils import update_config
 
 from dmfp import InputError
 from dmfp.paths import workflow_root
-from dmfp.workflow.config import STUDIES, checked_config
+from dmfp.workflow.config import BUILT_IN_STUDIES, checked_config
 
 CONFIGS = workflow_root() / "config"
 FIRST_RELEASE = Path(__file__).parent / "configs_0.1.0"
@@ -25,7 +27,7 @@ def overlaid(overlay):
 @pytest.mark.parametrize("path", sorted(CONFIGS.glob("*.yaml")), ids=lambda path: path.name)
 def test_shipped_configs_are_valid_and_run_every_study(path):
     config = overlaid(yaml.safe_load(path.read_text(encoding="utf-8")))
-    assert {name for name, block in config.studies if block} == set(STUDIES)
+    assert {name for name, block in config.studies if block} == set(BUILT_IN_STUDIES)
 
 
 @pytest.mark.parametrize(
@@ -175,3 +177,22 @@ def test_a_study_that_cannot_run_is_refused(tmp_path, monkeypatch, name, code, m
     Path("half.py").write_text("def tasks(settings): ...")
     with pytest.raises(InputError, match=f"studies.{name}: .*{message}"):
         overlaid({"studies": {name: {"code": code}}})
+
+
+def test_the_default_config_is_checked_without_numpy():
+    """Every start of Snakemake pays for what the check loads, and so does every cluster job."""
+    check = "from dmfp.workflow.config import checked_config; checked_config({})"
+    code = f"import sys; {check}; sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_varied_label_stays_as_it_was_typed():
+    lake = {"kind": "gymnasium", "id": "FrozenLake-v1", "options": {"map_name": "010"}}
+    sweep = {
+        "belief": lake,
+        "discount": 0.9,
+        "vary": {"id": ["1_2", "010"], "visits": ["5", "1e1"]},
+    }
+    checked = overlaid({"sweeps": {"mine": sweep}}).sweeps["mine"]
+    assert checked.vary == {"id": ["1_2", "010"], "visits": [5, 10]}
+    assert checked.belief.options == {"map_name": "010"}

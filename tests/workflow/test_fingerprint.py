@@ -5,9 +5,18 @@ import ast
 import pytest
 
 from dmfp import InputError
+from dmfp.paths import PACKAGE
 from dmfp.studies.shared.belief_settings import LogSpec
-from dmfp.studies.shared.dependencies import code_named
-from dmfp.workflow.fingerprint import PACKAGE, fingerprint, used_files, used_modules
+from dmfp.studies.shared.dependencies import code_named, files_named
+from dmfp.workflow.config import checked_config
+from dmfp.workflow.fingerprint import fingerprint, used_files
+
+
+def used_modules(*references):
+    """The modules of this package among `used_files`, by name."""
+    files = (file for file in used_files(*references) if file.is_relative_to(PACKAGE))
+    paths = (file.relative_to(PACKAGE.parent).with_suffix("") for file in files)
+    return {".".join(path.parts).removesuffix(".__init__") for path in paths}
 
 
 def written(folder, **sources):
@@ -76,6 +85,18 @@ def test_an_installed_package_of_the_users_is_followed(tmp_path, monkeypatch):
     written(site / "lab", __init__="", **parts)
     monkeypatch.syspath_prepend(site)
     assert {file.stem for file in used_files("lab.mine:f")} == {"__init__", "mine", "near", "far"}
+
+
+def test_a_varied_file_and_a_listed_law_are_tracked(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    written(tmp_path, mine="from scipy.stats import t\nlaw = t(5)")
+    for name in ("first.csv", "second.csv"):
+        (tmp_path / name).touch()
+    logs = {"belief": {"kind": "log", "path": "first.csv"}, "vary": {"path": ["second.csv"]}}
+    laws = {"reward_laws": {"laws": ["mine.py:law"]}}
+    config = checked_config({"sweeps": {"logs": {"discount": 0.9, **logs}}, "studies": laws})
+    assert "second.csv" in [path.name for path in files_named(config.sweeps["logs"])]
+    assert code_named(config.studies.reward_laws) == ["mine.py:law"]
 
 
 def test_code_that_cannot_be_read_is_named(tmp_path):

@@ -1,8 +1,10 @@
 """The real workflow, on the small config, in a folder whose name has a space."""
 
+import contextlib
 import os
 import re
 import resource
+import shlex
 import shutil
 import signal
 import subprocess
@@ -16,7 +18,8 @@ import xarray as xr
 import dmfp
 from dmfp.io.netcdf import settings_of
 from dmfp.paths import workflow_root
-from dmfp.workflow.config import STUDIES
+from dmfp.workflow import job
+from dmfp.workflow.config import BUILT_IN_STUDIES
 
 SMALL = ["--configfile", "dmfp:test.yaml"]
 DMFP_RUN = [sys.executable, "-m", "dmfp", "run"]
@@ -30,23 +33,42 @@ def run(folder, *arguments, succeeds=True, **options):
     return done.stdout + done.stderr
 
 
+def rules_in(output):
+    return re.findall(r"^(?:local)?rule (\w+):", output, re.M)
+
+
 def planned(folder, *arguments, **options):
     """The rules that a run would execute, besides the targets."""
-    rules = re.findall(
-        r"^(?:local)?rule (\w+):", run(folder, "--dry-run", *arguments, **options), re.M
-    )
-    return set(rules) - {"all", "paper"}
+    return set(rules_in(run(folder, "--dry-run", *arguments, **options))) - {"all", "paper"}
 
 
 @pytest.fixture(scope="module")
-def built(tmp_path_factory):
+def plan(tmp_path_factory):
+    """A dry run of everything, with its shell commands, as for a cluster that needs an account."""
+    account = ["--default-resources", "slurm_account=ours"]
+    return run(tmp_path_factory.mktemp("plan"), "--dry-run", "--printshellcmds", *account)
+
+
+@pytest.fixture(scope="module")
+def built(plan, tmp_path_factory):
+    """Snakemake runs the paper, the size study, the sweep, the log and the claims.
+
+    The other studies have the same rules, and starting Python is most of what a small job costs.
+    So their commands run in this process first, and Snakemake must accept the results.
+    """
     folder = tmp_path_factory.mktemp("a study")
-    run(folder)
+    others = tuple(f"dmfp.studies.{name}." for name in BUILT_IN_STUDIES.keys() - {"size"})
+    with contextlib.chdir(folder):
+        for command in re.findall(r"-m dmfp\.workflow\.job (.*)", plan):
+            arguments = shlex.split(re.sub(r" --log \S+", "", command))
+            if arguments[1].startswith(others):
+                job.main(arguments)
+    assert set(rules_in(run(folder))).intersection(BUILT_IN_STUDIES) == {"size"}
     return folder
 
 
 def test_everything_is_built_once(built):
-    for name in ["figure1", "figure2", *STUDIES]:
+    for name in ["figure1", "figure2", *BUILT_IN_STUDIES]:
         assert (built / f"results/figures/{name}.pdf").read_bytes().startswith(b"%PDF")
         assert (built / f"results/figures/{name}.png").read_bytes().startswith(b"\x89PNG")
     assert not planned(built)
@@ -54,7 +76,7 @@ def test_everything_is_built_once(built):
 
 def test_every_file_opens_with_both_engines_and_describes_itself(built):
     paths = sorted(built.glob("results/**/*.nc"))
-    assert len(paths) > 2 * len(STUDIES)
+    assert len(paths) > 2 * len(BUILT_IN_STUDIES)
     for path in paths:
         first, second = (xr.load_datatree(path, engine=name) for name in ("h5netcdf", "netcdf4"))
         assert first.equals(second), path
@@ -106,18 +128,17 @@ def test_changed_code_reruns_only_the_rules_that_use_it(built, tmp_path, module,
 def test_the_report_holds_every_figure(built):
     run(built, "--report", "report.html")
     report = (built / "report.html").read_text(encoding="utf-8")
-    assert all(f"{name}.png" in report for name in ["figure1", "figure2", *STUDIES])
+    assert all(f"{name}.png" in report for name in ["figure1", "figure2", *BUILT_IN_STUDIES])
 
 
 def test_a_rule_with_wildcards_is_a_target_for_all_its_jobs(built):
     said = run(built, "theory_iterates", "--force", "--dry-run")
-    assert re.findall(r"^(?:local)?rule (\w+):", said, re.M) == ["theory_iterates"] * 2
+    assert rules_in(said) == ["theory_iterates"] * 2
 
 
-def test_every_cluster_job_keeps_its_limits_when_an_account_is_named(tmp_path):
-    said = run(tmp_path, "--dry-run", "--default-resources", "slurm_account=ours")
-    limits = re.findall(r"output: results/(?:shards|paper)/.*\n(?: .*\n)*? +resources: (.*)", said)
-    assert len(limits) > len(STUDIES)
+def test_every_cluster_job_keeps_its_limits_when_an_account_is_named(plan):
+    limits = re.findall(r"output: results/(?:shards|paper)/.*\n(?: .*\n)*? +resources: (.*)", plan)
+    assert len(limits) > len(BUILT_IN_STUDIES)
     assert [each for each in limits if "runtime=" not in each or "mem_mb=" not in each] == []
 
 

@@ -4,7 +4,7 @@ from dmfp.logs.settings import DatasetSettings
 from dmfp.references import load
 from dmfp.studies.claims_table.settings import ORDER, Settings as ClaimSettings
 from dmfp.studies.sweeps.settings import Settings as SweepSettings
-from dmfp.workflow.config import FOLDER
+from dmfp.workflow.config import STUDIES_FOLDER
 from dmfp.workflow.datasets import inputs_of
 from dmfp.workflow.own_settings import OwnStudy
 
@@ -81,8 +81,8 @@ def caption(name):
     if name in OWN_CODE:
         return "../report/own_study.rst"
     if name in PAPER_FIGURES:
-        return str(FOLDER / "paper" / f"{name}.rst")
-    return str(FOLDER / folder_of(name) / "caption.rst")
+        return str(STUDIES_FOLDER / "paper" / f"{name}.rst")
+    return str(STUDIES_FOLDER / folder_of(name) / "caption.rst")
 
 
 def judges():
@@ -92,7 +92,7 @@ def judges():
         if name in OWN_CODE:
             if hasattr(load(OWN_CODE[name]), "claims"):
                 found[name] = f"{OWN_CODE[name]}:claims"
-        elif (FOLDER / name / "claims.py").is_file():
+        elif (STUDIES_FOLDER / name / "claims.py").is_file():
             found[name] = f"dmfp.studies.{name}.claims:claims"
     return {name: found[name] for name in (*ORDER, *found) if name in found}
 

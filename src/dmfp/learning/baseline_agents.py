@@ -6,7 +6,7 @@ import numpy as np
 
 from dmfp.arrays import Floats
 from dmfp.learning.batch import RunBeliefs, RunModels
-from dmfp.learning.planning import BatchAgent, Setting, best_actions, greedy
+from dmfp.learning.planning import BatchAgent, Setting, greedy, greedy_policy
 from dmfp.models.transitions import reciprocal
 
 
@@ -20,7 +20,7 @@ class EpsilonGreedy(BatchAgent):
         return self.solve(beliefs, beliefs.mean_models)
 
     def policies(self, beliefs: RunBeliefs, rng: np.random.Generator) -> Floats:
-        best, anything = super().policies(beliefs, rng), best_actions(beliefs.barred)
+        best, anything = super().policies(beliefs, rng), greedy_policy(beliefs.barred)
         return np.asarray((1 - self.epsilon) * best + self.epsilon * anything)
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from dmfp.arrays import Floats
 from dmfp.errors import ConvergenceError
 from dmfp.learning.batch import RunBeliefs
-from dmfp.learning.planning import BatchAgent, Setting, expected_max
+from dmfp.learning.planning import BatchAgent, Setting, clark_maximum
 from dmfp.models.belief import Belief
 from dmfp.solvers.objective import Objective
 from dmfp.theory.closure import Settled, settle
@@ -60,7 +60,7 @@ class MeanFieldBonus(BatchAgent):
         sd = self.step_sd(beliefs) if self.row_noise else beliefs.reward_sd
         spread = self.spread * (beliefs.seen_states | self.everywhere) * sd
         models = replace(beliefs.mean_models, rewards=beliefs.reward_mean + self.optimism * sd)
-        mean = self.solve(beliefs, models, lambda q: expected_max(q, spread))
+        mean = self.solve(beliefs, models, lambda q: clark_maximum(q, spread))
         return np.asarray(mean + self.bonus * sd)
 
 

@@ -34,13 +34,13 @@ def greedy(q: Floats) -> tuple[Floats, Floats]:
     return values, best.astype(float)
 
 
-def expected_max(q: Floats, sd: Floats) -> tuple[Floats, Floats]:
+def clark_maximum(q: Floats, sd: Floats) -> tuple[Floats, Floats]:
     """E max (Q + sd · Z) of each state by Clark's formulas, and each action's chance to win."""
     mean, _, chances = clark(np.moveaxis(q, 0, -1), np.moveaxis(sd, 0, -1))
     return mean, np.moveaxis(chances, -1, 0)
 
 
-def best_actions(scores: Floats) -> Floats:
+def greedy_policy(scores: Floats) -> Floats:
     """The policy [action, run, state] that gives equal chances to the actions of highest score."""
     top = scores.max(axis=0)
     best = scores >= top - TIE * np.abs(top).max(axis=-1, keepdims=True)
@@ -100,11 +100,11 @@ class BatchAgent(ABC):
         self._visits = beliefs.visits
         beliefs = self._as_read(beliefs)
         scores = self.scores(beliefs, rng) + beliefs.barred
-        policy = best_actions(scores)
+        policy = greedy_policy(scores)
         if not np.any(self.softness):
             return policy
         sd = self.softness * self.step_sd(beliefs)
-        soft = np.where(sd.any(axis=0), expected_max(scores, sd)[1], policy)
+        soft = np.where(sd.any(axis=0), clark_maximum(scores, sd)[1], policy)
         return np.asarray(np.where(beliefs.barred < 0, 0.0, soft))
 
     @abstractmethod

@@ -7,7 +7,7 @@ from dmfp.arrays import Floats
 
 
 @dataclass(frozen=True)
-class Schedule:
+class StepSizes:
     """Step sizes αₙ = first / (1 + n / delay) ** power, for n = 0, 1, …"""
 
     first: float
@@ -29,7 +29,7 @@ class Schedule:
 
 
 def robbins_monro(
-    sample: Callable[[Floats], Floats], start: Floats, schedule: Schedule, stops: Iterable[int]
+    sample: Callable[[Floats], Floats], start: Floats, schedule: StepSizes, stops: Iterable[int]
 ) -> Iterator[Floats]:
     """Iterate xₙ₊₁ = xₙ - αₙ sample(xₙ), and yield x after each count of steps in `stops`.
 
@@ -52,7 +52,7 @@ def robbins_monro(
     Examples
     --------
     >>> import numpy as np
-    >>> list(robbins_monro(lambda x: x - 3, np.zeros(1), Schedule(0.5, power=0), stops=[1, 2]))
+    >>> list(robbins_monro(lambda x: x - 3, np.zeros(1), StepSizes(0.5, power=0), stops=[1, 2]))
     [array([1.5]), array([2.25])]
     """
     x, done = start, 0

@@ -7,7 +7,7 @@ import numpy as np
 
 from dmfp.arrays import Floats, Integers, as_action_major
 from dmfp.learning.q_functions import QFunction
-from dmfp.learning.robbins_monro import Schedule, robbins_monro
+from dmfp.learning.robbins_monro import StepSizes, robbins_monro
 from dmfp.models.mdp import MDP
 from dmfp.sampling.walks import simulated_walks
 from dmfp.solvers.reducers import Reducer
@@ -71,7 +71,7 @@ def soft_q_learning(
     experience: Iterator[Batch],
     discount: float,
     reducer: Reducer,
-    schedule: Schedule,
+    schedule: StepSizes,
     stops: Iterable[int],
 ) -> Iterator[Floats]:
     """Yield Q [seed, state, action] after each count of updates in `stops`.
@@ -107,7 +107,7 @@ def soft_q_learning(
     >>> from dmfp.solvers.reducers import Soft
     >>> mdp = MDP.from_arrays([[[1.0]]], [[1.0]])
     >>> steps = random_walks(mdp, np.random.default_rng(0), seeds=1, walkers=1)
-    >>> soft, schedule = Soft(mdp.space, 0.1), Schedule(1, power=0)
+    >>> soft, schedule = Soft(mdp.space, 0.1), StepSizes(1, power=0)
     >>> next(soft_q_learning(Tabular(1, 1), np.zeros((1, 1)), steps, 0.5, soft, schedule, [2]))
     array([[[1.5]]])
     """

@@ -51,21 +51,21 @@ def _own_names(policies: dict[str, str]) -> dict[str, str]:
 Text = Annotated[str, BeforeValidator(_as_text)]
 Filled = Annotated[Text, Field(min_length=1)]
 Name = Annotated[Text, AfterValidator(_folder_name)]
-Prior = Annotated[Literal["weak", "flat"] | float, BeforeValidator(_prior)]
+PriorSetting = Annotated[Literal["weak", "flat"] | float, BeforeValidator(_prior)]
 
 
-class BeliefSettings(Section):
+class AssumptionSettings(Section):
     """What is assumed where the log is silent."""
 
     dead_ends: Nullable[Literal["terminal", "unknown"]] = option(
         "HOW", "a state that is never left is terminal, or unknown (cut off)", default=None
     )
-    prior: Nullable[Prior] = option(
+    prior: Nullable[PriorSetting] = option(
         "PRIOR", "weak, flat or a number, on transitions never seen", default=None
     )
 
 
-class AnalysisSettings(BeliefSettings, Seeded):
+class AnalysisSettings(AssumptionSettings, Seeded):
     """What is asked of a log, as opposed to how it is read."""
 
     discount: Annotated[Number, Field(ge=0, le=1)] = option(

@@ -53,3 +53,8 @@ def job(
     if settings is not None:
         arguments.append(f"--settings={settings.model_dump_json()}")
     return shlex.join([*arguments, "--id", digest(*arguments)])
+
+
+def id_of(arguments: str) -> str:
+    """The hash at the end of `job`'s arguments, which the job records when it has finished."""
+    return arguments.rpartition(" ")[2]

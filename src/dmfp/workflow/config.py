@@ -30,12 +30,12 @@ from dmfp.studies.sweeps.settings import Settings as SweepSettings
 from dmfp.workflow.own_settings import OwnStudy, settings_class
 from dmfp.workflow.spellings import as_typed
 
-FOLDER = Path(studies.__file__).parent
-STUDIES: dict[str, type[Seeded]] = {
+STUDIES_FOLDER = Path(studies.__file__).parent
+BUILT_IN_STUDIES: dict[str, type[Seeded]] = {
     module.name: import_module(f"{studies.__name__}.{module.name}.settings").Settings
     for module in pkgutil.iter_modules(studies.__path__)
     if module.name not in ("claims_table", "sweeps")
-    and (FOLDER / module.name / "compute.py").is_file()
+    and (STUDIES_FOLDER / module.name / "compute.py").is_file()
 }
 
 # Targets and data files, which a study of the user's cannot be named after.
@@ -55,11 +55,11 @@ class DefaultJobs(Jobs):
     shards: Count
 
 
-class Dataset(DatasetSettings):
+class DatasetBlock(DatasetSettings):
     jobs: Jobs = Jobs()
 
 
-class Sweep(SweepSettings):
+class SweepBlock(SweepSettings):
     jobs: Jobs = Jobs()
 
 
@@ -69,10 +69,10 @@ def _by_name(title: str, fields: Mapping[str, Any]) -> Any:
 
 Studies = _by_name(
     "Studies",
-    {name: (Nullable[kind], None) for name, kind in STUDIES.items()},  # type: ignore[misc, valid-type]
+    {name: (Nullable[kind], None) for name, kind in BUILT_IN_STUDIES.items()},  # type: ignore[misc, valid-type]
 )
 JobsByStudy = _by_name(
-    "JobsByStudy", {"default": DefaultJobs, **dict.fromkeys(STUDIES, (Jobs, Jobs()))}
+    "JobsByStudy", {"default": DefaultJobs, **dict.fromkeys(BUILT_IN_STUDIES, (Jobs, Jobs()))}
 )
 
 
@@ -94,8 +94,8 @@ class Config(Section):
     seed: Whole
     paper: Paper
     studies: Studies  # type: ignore[valid-type]
-    sweeps: dict[str, Nullable[Sweep]] = Field(default_factory=dict)
-    datasets: dict[Name, Nullable[Dataset]] = Field(default_factory=dict)
+    sweeps: dict[str, Nullable[SweepBlock]] = Field(default_factory=dict)
+    datasets: dict[Name, Nullable[DatasetBlock]] = Field(default_factory=dict)
     jobs: JobsByStudy  # type: ignore[valid-type]
 
     @model_validator(mode="before")
@@ -151,27 +151,32 @@ def checked_config(config: Mapping[str, Any], files: Sequence[Path] = ()) -> Con
     config = as_typed(config, typed)
     if defaults not in files:  # Snakemake skips the config file of a module
         config = _overlaid(yaml.safe_load(defaults.read_bytes()), config)
-    kind = _with_own_studies([*(yaml.safe_load(file.read_bytes()) for file in typed), config])
+    schema = _with_own_studies([*(yaml.safe_load(file.read_bytes()) for file in typed), config])
     try:
-        return kind.model_validate(config)
+        return schema.model_validate(config)
     except ValidationError as error:
-        # A misspelt key also leaves the right one missing; the misspelling is the cause.
-        # A block's key that its belief inherits is wrong in both; the outer one was typed.
-        fault = min(error.errors(), key=lambda f: (f["type"] != "extra_forbidden", len(f["loc"])))
-        *parents, key = fault["loc"] or ("",)
-        if fault["type"] == "extra_forbidden":
-            known = _keys_under(kind, parents)
-            close = get_close_matches(str(key), known, n=1)
-            hint = f"did you mean {close[0]!r}?" if close else f"the keys are {', '.join(known)}"
-            problem = f"unknown key; {hint}"
-            if parents == ["studies"] and not close:
-                problem += "; a study of your own needs `code`"
-        else:
-            problem = fault["msg"].removeprefix("Value error, ")
-            if not isinstance(fault["input"], Mapping):
-                problem += f", but it is {fault['input']!r}"
-        place = ".".join(map(str, fault["loc"]))
-        raise InputError(": ".join(filter(None, ["config", place, problem]))) from None
+        raise InputError(_message(schema, error)) from None
+
+
+def _message(schema: type[Config], error: ValidationError) -> str:
+    """One line on the fault that is most likely the cause of the others."""
+    # A misspelt key also leaves the right one missing; the misspelling is the cause.
+    # A block's key that its belief inherits is wrong in both; the outer one was typed.
+    fault = min(error.errors(), key=lambda f: (f["type"] != "extra_forbidden", len(f["loc"])))
+    *parents, key = fault["loc"] or ("",)
+    if fault["type"] == "extra_forbidden":
+        known = _keys_under(schema, parents)
+        close = get_close_matches(str(key), known, n=1)
+        hint = f"did you mean {close[0]!r}?" if close else f"the keys are {', '.join(known)}"
+        problem = f"unknown key; {hint}"
+        if parents == ["studies"] and not close:
+            problem += "; a study of your own needs `code`"
+    else:
+        problem = fault["msg"].removeprefix("Value error, ")
+        if not isinstance(fault["input"], Mapping):
+            problem += f", but it is {fault['input']!r}"
+    place = ".".join(map(str, fault["loc"]))
+    return ": ".join(filter(None, ["config", place, problem]))
 
 
 def _overlaid(base: Any, overlay: Any) -> Any:
@@ -187,17 +192,17 @@ def _with_own_studies(layers: Sequence[Mapping[str, Any]]) -> type[Config]:
         name: block["code"]
         for layer in named
         for name, block in layer.items()
-        if name not in STUDIES and isinstance(block, Mapping) and "code" in block
+        if name not in BUILT_IN_STUDIES and isinstance(block, Mapping) and "code" in block
     }
     blocks: dict[str, Any] = {}
     for name, code in codes.items():
         try:
             if not re.fullmatch("[A-Za-z][A-Za-z0-9_]*", str(name)):
                 raise InputError("a study's name must be letters, digits and _, from a letter on")
-            if name.lower() in {*RESERVED, *STUDIES, *map(str.lower, blocks)} or hasattr(
-                Section, name
-            ):
+            taken = {*RESERVED, *BUILT_IN_STUDIES, *map(str.lower, blocks)}
+            if name.lower() in taken or hasattr(Section, name):  # the name becomes an attribute
                 raise InputError("that name is taken; choose another")
+            # A study that the last layer turns off needs no working code.
             off = named[-1].get(name) in (None, "null")
             blocks[name] = (Nullable[OwnStudy if off else settings_class(str(code))], None)  # type: ignore[misc]
         except InputError as error:

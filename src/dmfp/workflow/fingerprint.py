@@ -14,9 +14,8 @@ from pathlib import Path
 
 import dmfp
 from dmfp.errors import InputError
+from dmfp.paths import PACKAGE
 from dmfp.references import split
-
-PACKAGE = Path(dmfp.__file__).resolve().parent
 
 
 def fingerprint(*references: str) -> str:
@@ -35,13 +34,6 @@ def content_hash(path: Path) -> str:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}; paths start from {Path.cwd()}") from None
-
-
-def used_modules(*references: str) -> set[str]:
-    """The modules of this package among `used_files`, by name."""
-    files = (file for file in used_files(*references) if file.is_relative_to(PACKAGE))
-    paths = (file.relative_to(PACKAGE.parent).with_suffix("") for file in files)
-    return {".".join(path.parts).removesuffix(".__init__") for path in paths}
 
 
 def used_files(*references: str) -> set[Path]:

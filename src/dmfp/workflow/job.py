@@ -3,6 +3,7 @@
 import argparse
 import gc
 import sys
+from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
@@ -14,8 +15,8 @@ from dmfp.workflow.records import record_of
 from dmfp.workflow.streams import steady_streams
 
 
-def main() -> None:
-    job = _parser().parse_args()
+def main(arguments: Sequence[str] | None = None) -> None:
+    job = _parser().parse_args(arguments)
     if job.log:
         log = job.log.open("w", encoding="utf-8", errors="backslashreplace", buffering=1)
         print(f"{job.module}, code {job.code}, settings {job.settings}", file=log)

@@ -1,5 +1,6 @@
 """`dmfp run`: Snakemake on the workflow that ships with the package."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -68,6 +69,7 @@ def _profile(source: str) -> str:
 
 if __name__ == "__main__":
     steady_streams()
+    gc.set_threshold(100_000)  # at Python's default, collecting takes a sixth of the start-up
     from snakemake.cli import main
 
     main()

@@ -1,7 +1,5 @@
 """The schema of a block under `studies` that names the user's own code."""
 
-import json
-import re
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,9 +8,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, create_model,
 
 from dmfp.errors import InputError
 from dmfp.references import load
-from dmfp.schema import Seeded
-
-NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?")
+from dmfp.schema import Seeded, typed_value
 
 
 def _existing(source: str) -> str:
@@ -39,17 +35,8 @@ class Undeclared(AnyStudy):
 
     @model_validator(mode="before")
     @classmethod
-    def _read_numbers(cls, block: Any) -> Any:
-        return _numbers(block)
-
-
-def _numbers(value: Any) -> Any:
-    """Numbers arrive as text after --config, and so does 1e-3 in YAML."""
-    if isinstance(value, dict):
-        return {key: _numbers(each) for key, each in value.items()}
-    if isinstance(value, list):
-        return list(map(_numbers, value))
-    return json.loads(value) if isinstance(value, str) and NUMBER.fullmatch(value) else value
+    def _typed(cls, block: Any) -> Any:
+        return typed_value(block)
 
 
 @cache

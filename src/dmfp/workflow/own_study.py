@@ -25,14 +25,15 @@ def tasks(settings: Settings) -> list[Task]:
 
 def combine(settings: Settings, results: list[xr.Dataset]) -> xr.Dataset:
     study, own = _loaded(settings)
-    whole = hasattr(study, "tasks")
-    data = _checked(settings, study.combine, own, results) if whole else assemble(results)
+    sharded = hasattr(study, "tasks")
+    data = _checked(settings, study.combine, own, results) if sharded else assemble(results)
     for name in data.variables:
         data[name].attrs.setdefault("long_name", str(name).replace("_", " "))
     return data
 
 
 def _loaded(settings: Settings) -> tuple[Any, Any]:
+    """The user's module or function, and the settings in the class that it declares."""
     own = settings_class(settings.code).model_validate_json(settings.model_dump_json())
     return load(settings.code), own
 

@@ -7,6 +7,7 @@ from typing import Any
 from snakemake.settings.enums import RerunTrigger
 
 from dmfp.io.atomic import write_whole
+from dmfp.workflow.commands import id_of
 from dmfp.workflow.records import record_of
 
 
@@ -35,7 +36,7 @@ def rerun_stale_jobs(workflow: Any, rules: Sequence[Any], results: str) -> None:
             output = str(rule.output[0].apply_wildcards(wildcards))
             record, job = record_of(output, results), rule.params.job
             if record.exists() or Path(output).exists():
-                wanted = (job(wildcards) if callable(job) else job).rpartition(" ")[2].encode()
+                wanted = id_of(job(wildcards) if callable(job) else job).encode()
                 if workflow.touch:
                     write_whole(record, wanted)
                 elif not record.exists() or record.read_bytes() != wanted:

@@ -21,3 +21,7 @@ def test_each_claim_can_fail(monkeypatch):
     monkeypatch.setattr(Sampler, "draw", with_hidden_rewards)
     unlearnable = run_study("data", **SMALL)
     assert_each_claim_can_fail(claims, dict.fromkeys(["plug-in", "DMFP"], unlearnable))
+
+
+def test_too_little_growth_in_the_visits_refutes_nothing():
+    assert not list(claims(run_study("data", **SMALL | {"visits": [5, 50], "draws": 40})))

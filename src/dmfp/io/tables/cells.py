@@ -7,12 +7,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dmfp.arrays import Booleans, Floats, Integers
+from dmfp.arrays import MAX_REWARD, Booleans, Floats, Integers
 from dmfp.io.tables.columns import shown
 from dmfp.io.tables.table import Column
 from dmfp.models.space import ROW_SUM_SLACK
 
-MAX_REWARD = 1e60  # fourth moments of the values must stay finite
 MAX_SPELLINGS = 1000  # of yes and no in one column
 # How R, pandas, SQL, SAS and spreadsheets write a missing value.
 MISSING = frozenset(

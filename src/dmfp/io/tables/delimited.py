@@ -24,7 +24,7 @@ from dmfp.io.tables.text_file import BLOCK, TextFile
 
 
 @dataclass(frozen=True)
-class Layout:
+class Dialect:
     """Where the table lies in its file."""
 
     file: TextFile
@@ -36,7 +36,7 @@ class Layout:
     @classmethod
     def find(
         cls, file: TextFile, form: Form, chosen: Chosen, measured: Collection[str]
-    ) -> "Layout":
+    ) -> "Dialect":
         top = list(islice(file.lines(), HEADER_WITHIN + 1))
         if not any(map(str.strip, top)):
             raise InputError(f"{file.path} is empty; export the {form.kind} again")

@@ -9,11 +9,11 @@ import pyarrow.compute as pc
 from dmfp.arrays import Integers
 from dmfp.errors import InputError
 from dmfp.io.tables.cells import MISSING
-from dmfp.io.tables.delimited import Layout
+from dmfp.io.tables.delimited import Dialect
 from dmfp.io.tables.table import Origin, require_few_rows
 
 
-def text_columns(layout: Layout, decimal: str | None) -> tuple[Origin, int, dict[int, Any]]:
+def text_columns(layout: Dialect, decimal: str | None) -> tuple[Origin, int, dict[int, Any]]:
     """The origin, the number of rows, and the cells of each column of the plan."""
     # Semicolons, and some tabs, come from the countries where 1.234 is a thousand and more.
     plain = decimal == "." or (decimal is None and layout.separator not in ";\t")
@@ -29,7 +29,7 @@ def text_columns(layout: Layout, decimal: str | None) -> tuple[Origin, int, dict
     return origin, *loaded
 
 
-def _loaded(layout: Layout, floats: set[int]) -> tuple[int, dict[int, Any]] | None:
+def _loaded(layout: Dialect, floats: set[int]) -> tuple[int, dict[int, Any]] | None:
     """Most numbers are plain, and need not be kept as text.
 
     A column that proves otherwise is taken out of `floats`. If part of its text is gone by then,

@@ -24,7 +24,7 @@ DELIBERATE_LOOKALIKES = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Labelled:
+class CodedLabels:
     """The labels that some columns share, and for each column its rows' positions among them."""
 
     labels: NDArray[Any]
@@ -33,7 +33,7 @@ class Labelled:
 
 def read_labels(
     columns: Sequence[Column], notes: list[str], missing: Collection[str] = ("",)
-) -> Labelled:
+) -> CodedLabels:
     """Labels are integers if every column of a DataFrame holds integers, and otherwise text."""
     for column in columns:
         if (count := len(column.encoded[0])) > MAX_LABELS:
@@ -54,7 +54,7 @@ def read_labels(
         for texts, column in zip(spellings, columns, strict=True)
     ]
     integers = all(whole) and not columns[0].origin.is_file
-    return Labelled(
+    return CodedLabels(
         np.array([*map(int, ordered)], int) if integers else np.array(ordered, object), codes
     )
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from dmfp.errors import InputError
 from dmfp.io.tables.columns import Chosen, Form, Plan
-from dmfp.io.tables.delimited import Layout
+from dmfp.io.tables.delimited import Dialect
 from dmfp.io.tables.formats import frame_of_arrays, frame_of_arrow, frame_of_file, with_named_index
 from dmfp.io.tables.from_frame import frame_columns
 from dmfp.io.tables.from_text import text_columns
@@ -39,7 +39,7 @@ def read_table(
         file = _checked_file(source, encoding)
         name, frame = str(file.path), frame_of_file(file, form, chosen)
         if frame is None:
-            layout = Layout.find(file, form, chosen, measured)
+            layout = Dialect.find(file, form, chosen, measured)
             return _table(layout.header, layout.plan, *text_columns(layout, decimal))
     else:
         name, frame = _frame_of_object(source, form)

@@ -8,13 +8,13 @@ import pyarrow as pa
 
 from dmfp.arrays import Floats
 from dmfp.io.tables.cells import numbers
-from dmfp.io.tables.labels import Labelled
+from dmfp.io.tables.labels import CodedLabels
 from dmfp.io.tables.table import Column
 
 
 def binned(
     columns: Sequence[Column], rule: int | list[float], weight: Floats | None
-) -> tuple[Labelled, list[float]]:
+) -> tuple[CodedLabels, list[float]]:
     """Each row's bin, and the inner edges. A number of bins is filled from the first column."""
     values = [_measurements(column) for column in columns]
     edges = equally_full(values[0], rule, weight) if isinstance(rule, int) else rule
@@ -24,7 +24,7 @@ def binned(
         for each in values
     ]
     labels = np.array(bin_labels(columns[0].name, edges), object)
-    return Labelled(labels, [each.astype(np.int32) for each in codes]), edges
+    return CodedLabels(labels, [each.astype(np.int32) for each in codes]), edges
 
 
 def _measurements(column: Column) -> np.ndarray:

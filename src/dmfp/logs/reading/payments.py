@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dmfp.arrays import Booleans, Floats, Integers
+from dmfp.arrays import MAX_REWARD, Booleans, Floats, Integers
 from dmfp.errors import InputError
-from dmfp.io.tables.cells import MAX_REWARD, rewards
+from dmfp.io.tables.cells import rewards
 from dmfp.io.tables.columns import listed, shown
 from dmfp.io.tables.spellings import tidied, value_key
 from dmfp.io.tables.table import Column, Table

@@ -18,7 +18,7 @@ from dmfp.errors import InputError
 from dmfp.io.tables.cells import MISSING
 from dmfp.io.tables.columns import in_one_message, shown
 from dmfp.io.tables.kept import KeptTable
-from dmfp.io.tables.labels import FILL_IN, Labelled, check_lookalikes, require_few_pairs
+from dmfp.io.tables.labels import FILL_IN, CodedLabels, check_lookalikes, require_few_pairs
 from dmfp.io.tables.read import read_table
 from dmfp.io.tables.table import Source, Table
 from dmfp.logs.log import Given, Log, Reading
@@ -133,7 +133,7 @@ def _read_rows(
     missing = {""} if paired and len(table.roles["state"]) == 1 else MISSING
     roles = ["state", "next_state"] if paired else ["state"]
     states, edges = read_role(table, roles, asked.bins, count, missing)
-    actions = Labelled(np.array([CHAIN_ACTION], object), [np.zeros(len(table), np.int32)])
+    actions = CodedLabels(np.array([CHAIN_ACTION], object), [np.zeros(len(table), np.int32)])
     if "action" in table:
         actions, action_edges = read_role(table, ["action"], asked.bins, count, missing)
         edges |= action_edges

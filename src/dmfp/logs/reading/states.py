@@ -12,7 +12,7 @@ from dmfp.arrays import Floats
 from dmfp.errors import InputError
 from dmfp.io.tables.cells import MISSING, is_text
 from dmfp.io.tables.columns import listed, named, shown
-from dmfp.io.tables.labels import MAX_LABELS, Labelled, read_labels
+from dmfp.io.tables.labels import MAX_LABELS, CodedLabels, read_labels
 from dmfp.io.tables.spellings import VECTOR
 from dmfp.io.tables.table import Column, Table, combined
 from dmfp.logs.reading.bins import binned
@@ -48,14 +48,14 @@ def unused_bins(table: Table, bins: Bins) -> Iterator[str]:
 
 def read_role(
     table: Table, roles: Sequence[str], bins: Bins, weight: Floats | None, missing: Collection[str]
-) -> tuple[Labelled, dict[str, list[float]]]:
+) -> tuple[CodedLabels, dict[str, list[float]]]:
     """The labels that the `roles` share, and the edges of each column that was put in bins.
 
     A state in several columns has a label such as "ward=A & 1<score<=2". Labels are sorted by
     their first part, then their second, and so on.
     """
     edges: dict[str, list[float]] = {}
-    parts: list[tuple[str, Labelled]] = []
+    parts: list[tuple[str, CodedLabels]] = []
     for columns in zip(*(table.roles[role] for role in roles), strict=True):
         keys = keys_for(columns[0], roles[0], bins)
         if not keys:
@@ -96,7 +96,7 @@ def _as_vectors(column: Column) -> Column:
     return replace(column, cells=lists.cast(pa.list_(pa.string(), size)))
 
 
-def _joined(parts: Sequence[tuple[str, Labelled]], table: Table) -> Labelled:
+def _joined(parts: Sequence[tuple[str, CodedLabels]], table: Table) -> CodedLabels:
     """One label for each combination that occurs."""
     stacked = [np.concatenate(part.codes) for _, part in parts]
     codes, firsts = combined(stacked)
@@ -120,7 +120,7 @@ def _joined(parts: Sequence[tuple[str, Labelled]], table: Table) -> Labelled:
             f"{table.origin.name}: some labels hold {shown(BETWEEN_PARTS)} and a column's name, so "
             "that two states would be spelt alike; rename the column"
         )
-    return Labelled(np.array(labels, object), np.split(position[codes], len(parts[0][1].codes)))
+    return CodedLabels(np.array(labels, object), np.split(position[codes], len(parts[0][1].codes)))
 
 
 def _are_states(combinations: np.ndarray) -> np.ndarray:

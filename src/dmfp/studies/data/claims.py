@@ -6,9 +6,11 @@ import xarray as xr
 
 from dmfp.studies.shared.verdicts import Claim, Measured, below
 
+MIN_GROWTH = 400  # of the visits; an error that falls as 1/√n is then half of what is allowed
+
 
 def claims(data: xr.Dataset) -> Iterator[Claim]:
-    if data.sizes["visits"] < 2:
+    if data.visits[-1] < MIN_GROWTH * data.visits[0]:
         return
     span = f"{int(data.visits[-1]):,} visits / at {int(data.visits[0])}"
     for estimator, where, subject in (("plugin", "§3.1", "The plug-in"), ("dmfp", "§6.1", "DMFP")):

@@ -17,7 +17,7 @@ from dmfp.schema import (
     Seeded,
 )
 from dmfp.studies.shared.belief_settings import BeliefStudy, States
-from dmfp.studies.shared.method_settings import Maximum, Methods
+from dmfp.studies.shared.method_settings import MaximumName, Methods
 
 MAX_STORED = 250_000_000  # transition probabilities, 2 GB
 
@@ -51,7 +51,7 @@ class IterateSettings(Section):
 
 
 class TheorySettings(IterateSettings):
-    maximum: Maximum
+    maximum: MaximumName
     methods: Methods
 
 
@@ -62,7 +62,7 @@ class FigureSettings(Section):
 
 
 class Paper(BeliefSettings, SampleSettings):
-    maximum: Maximum = "exact"
+    maximum: MaximumName = "exact"
     methods: Methods = Field(default_factory=list)
     iterations: Count
     figure1_discount: Discount

@@ -5,7 +5,7 @@ import xarray as xr
 
 from dmfp.arrays import Floats
 from dmfp.learning.q_functions import Linear, Network, QFunction, Tabular
-from dmfp.learning.robbins_monro import Schedule
+from dmfp.learning.robbins_monro import StepSizes
 from dmfp.learning.soft_q import random_walks, soft_q_learning
 from dmfp.models.environments import garnet
 from dmfp.solvers.objective import Objective
@@ -28,15 +28,15 @@ def bumps(states: int, count: int) -> Floats:
     return np.exp(-2 * distance**2)
 
 
-def _learners(settings: Settings) -> dict[str, tuple[QFunction, Schedule]]:
+def _learners(settings: Settings) -> dict[str, tuple[QFunction, StepSizes]]:
     states, actions = settings.states, settings.actions
-    linear = Schedule(settings.linear_step, delay=settings.delay)
+    linear = StepSizes(settings.linear_step, delay=settings.delay)
     return {
-        "table": (Tabular(states, actions), Schedule(settings.table_step, delay=settings.delay)),
+        "table": (Tabular(states, actions), StepSizes(settings.table_step, delay=settings.delay)),
         "linear": (Linear(bumps(states, states), actions), linear),
         "network": (
             Network(bumps(states, states), actions, settings.hidden),
-            Schedule(settings.network_step, delay=settings.network_delay),
+            StepSizes(settings.network_step, delay=settings.network_delay),
         ),
         "linear, few features": (Linear(bumps(states, settings.few_features), actions), linear),
     }

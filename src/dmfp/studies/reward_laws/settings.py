@@ -24,6 +24,8 @@ class Settings(OverSizes):
 
     @model_validator(mode="after")
     def _belief_takes_each_law(self) -> Self:
+        self.belief.at(actions=self.swept_actions[0])
         for law in self.laws:
-            self.belief.at(actions=self.swept_actions[0], reward_law=self.reward_law(law))
+            if law != "beta":  # which any positive shapes make valid
+                self.belief.at(reward_law=law)
         return self

@@ -4,7 +4,7 @@ import numpy as np
 import xarray as xr
 
 from dmfp.arrays import Floats
-from dmfp.learning.robbins_monro import Schedule, robbins_monro
+from dmfp.learning.robbins_monro import StepSizes, robbins_monro
 from dmfp.studies.robbins_monro.settings import Settings
 from dmfp.studies.shared.common import named, rng_for
 from dmfp.studies.shared.estimates import logarithmic_stops, mean_and_error, with_errors
@@ -26,7 +26,7 @@ def tasks(settings: Settings) -> list[Task]:
 def measure(settings: Settings, power: float) -> xr.Dataset:
     """The squared error against samples, for steps that shrink as 1 / n^power."""
     rng = rng_for(settings.seed, "robbins_monro", power)
-    schedule = Schedule(settings.first_step, power)
+    schedule = StepSizes(settings.first_step, power)
     stops = logarithmic_stops(settings.steps)
 
     def sample(x: Floats) -> Floats:

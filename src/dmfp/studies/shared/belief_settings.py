@@ -16,23 +16,33 @@ from pydantic import (
 )
 
 from dmfp.logs.reading.settings import ReadingSettings
-from dmfp.logs.settings import BeliefSettings as LogSettings
+from dmfp.logs.settings import AssumptionSettings
 from dmfp.paths import located
 from dmfp.references import load
-from dmfp.schema import Count, Discount, NonNegative, Nullable, Number, Positive, Section, Seeded
-from dmfp.studies.shared.method_settings import typed_value
+from dmfp.schema import (
+    Count,
+    Discount,
+    NonNegative,
+    Nullable,
+    Number,
+    Positive,
+    Section,
+    Seeded,
+    typed_value,
+)
 
 STORED_READER = "dmfp.studies.shared.stored_beliefs:read_belief"
 
 MAX_STATES = 1_000_000
 LAW_NAMES = {"gaussian": "norm", "normal": "norm", "exponential": "expon"}  # as SciPy has them
+PLAIN_LAWS = {*LAW_NAMES, "laplace", "uniform"}  # valid without asking SciPy, which is slow to load
 
 
 def frozen_law(law: str) -> Any:
     """The SciPy distribution that "laplace", "beta(2, 5)" or "mine.py:my_law" stands for."""
     if ":" in law:
         return load(law)
-    from scipy import stats  # late, since most configs name no law and are checked without SciPy
+    from scipy import stats  # late, so that most configs are checked without it
 
     name, _, shapes = law.removesuffix(")").partition("(")
     family = getattr(stats, LAW_NAMES.get(name.strip(), name.strip()), None)
@@ -46,7 +56,8 @@ def frozen_law(law: str) -> Any:
 
 
 def _known_law(law: str) -> str:
-    frozen_law(law)
+    if law not in PLAIN_LAWS:
+        frozen_law(law)
     return law
 
 
@@ -178,7 +189,7 @@ class FileSpec(StoredSpec):
     kind: Literal["file"]
 
 
-class LogSpec(StoredSpec, ReadingSettings, LogSettings):
+class LogSpec(StoredSpec, ReadingSettings, AssumptionSettings):
     """The other keys are those of `Belief.from_log`."""
 
     kind: Literal["log"]

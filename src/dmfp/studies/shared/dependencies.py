@@ -8,12 +8,15 @@ from dmfp.paths import located
 from dmfp.schema import Section
 from dmfp.studies.shared.belief_settings import STORED_READER, StoredSpec
 
-CODE_KEYS = ("method", "maximum", "reward_law")
+CODE_KEYS = ("method", "maximum", "reward_law", "laws")
 
 
 def files_named(settings: Section | None) -> list[Path]:
-    """The saved beliefs and logs that it describes."""
-    return [located(part.path) for _, part in _parts(settings) if isinstance(part, StoredSpec)]
+    """The saved beliefs and logs that it describes, or that a sweep puts in their place."""
+    paths = [part.path for _, part in _parts(settings) if isinstance(part, StoredSpec)]
+    if paths:
+        paths += getattr(settings, "vary", {}).get("path", [])
+    return list(map(located, paths))
 
 
 def code_named(settings: Section | None) -> list[str]:

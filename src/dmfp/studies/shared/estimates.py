@@ -9,10 +9,12 @@ from dmfp.arrays import Floats
 
 GROUPS = 50
 
-Estimate = Callable[[Mapping[str, Floats]], Mapping[str, Floats | float]]
+FunctionOfMeans = Callable[[Mapping[str, Floats]], Mapping[str, Floats | float]]
 
 
-def jackknife(estimate: Estimate, per_draw: Mapping[str, Floats], dim: str = "") -> xr.Dataset:
+def jackknife(
+    estimate: FunctionOfMeans, per_draw: Mapping[str, Floats], dim: str = ""
+) -> xr.Dataset:
     """Functions of the means of quantities [draw] or [draw, dim], each with its `_se`."""
     draws = len(next(iter(per_draw.values())))
     groups = min(GROUPS, draws)

@@ -1,14 +1,13 @@
 """How a config names a method of `dmfp.posterior`, with its options."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from inspect import signature
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, model_validator
 
 from dmfp.references import load, split
-from dmfp.schema import Nullable, Section
+from dmfp.schema import Nullable, Section, typed_value
 
 # The library's own, listed again so that a config is checked without NumPy. A test compares them.
 METHODS: dict[str, set[str]] = {
@@ -25,16 +24,6 @@ METHODS: dict[str, set[str]] = {
 }
 MAXIMA = ("exact", "clark", "gumbel", "penultimate", "aven", "bertsimas", "jensen")
 SHARED = {"belief", "discount", "horizon", "temperature", "policy", "seed", "threads", "progress"}
-
-
-def typed_value(value: Any) -> Any:
-    """A number or flag that came as text: 1e-3 in YAML, and every value after --config."""
-    if isinstance(value, str) and value.lower() in ("true", "false"):
-        return value.lower() == "true"
-    for kind in (int, float) if isinstance(value, str) else ():
-        with suppress(ValueError):
-            return kind(value)
-    return value
 
 
 def short_name(choice: str) -> str:
@@ -56,7 +45,9 @@ def _require_known(kind: str, choice: Any, names: Any) -> str:
     return str(choice)
 
 
-Maximum = Annotated[str, AfterValidator(lambda choice: _require_known("maximum", choice, MAXIMA))]
+MaximumName = Annotated[
+    str, AfterValidator(lambda choice: _require_known("maximum", choice, MAXIMA))
+]
 
 
 class MethodSpec(Section):
@@ -76,7 +67,7 @@ class MethodSpec(Section):
 
     @property
     def options(self) -> dict[str, Any]:
-        return {key: typed_value(value) for key, value in (self.model_extra or {}).items()}
+        return dict(typed_value(self.model_extra or {}))
 
     @property
     def label(self) -> str:

@@ -10,9 +10,8 @@ from typing import Any
 import xarray as xr
 
 from dmfp.errors import InputError
+from dmfp.schema import Label
 from dmfp.studies.shared.common import along
-
-Label = str | int | float
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ import xarray as xr
 from dmfp.arrays import Floats
 from dmfp.errors import ConvergenceError, InputError
 from dmfp.models.belief import Belief
+from dmfp.schema import Label
 from dmfp.solvers.objective import Objective
 from dmfp.solvers.solver import Solver
 from dmfp.studies.shared.accuracy import MEASURES, Reference
@@ -18,7 +19,7 @@ from dmfp.studies.shared.beliefs import described_belief
 from dmfp.studies.shared.common import along, named, seed_for
 from dmfp.studies.shared.method_settings import MethodSpec
 from dmfp.studies.shared.tasks import Task, assemble, crossed
-from dmfp.studies.sweeps.settings import Cell, Label, Settings
+from dmfp.studies.sweeps.settings import Cell, Settings
 
 LONG_NAMES = {
     "alpha": "Dirichlet parameter of every next state",

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, ValidationError, model_validator
 
-from dmfp.schema import Count, Draws, NonNegative, Nullable, Seeded
+from dmfp.schema import Count, Draws, Label, NonNegative, Nullable, Seeded, typed_value
 from dmfp.studies.shared.belief_settings import (
     AnyBelief,
     Beliefs,
@@ -17,22 +17,21 @@ from dmfp.studies.shared.belief_settings import (
     OneBelief,
     first_fault,
 )
-from dmfp.studies.shared.method_settings import Methods, MethodSpec, typed_value
+from dmfp.studies.shared.method_settings import Methods, MethodSpec
 
 MAX_CELLS = 10_000
 
-Label = str | int | float
 ReferenceDraws = Annotated[Count, Field(ge=40)]  # two in each of the reference's batches
 
 
 def _axis(values: list[Any]) -> list[Label]:
-    labels = list(map(typed_value, values))
+    labels = typed_value(values)
     numeric = all(type(label) in (int, float) and isfinite(label) for label in labels)
     if not (numeric or all(isinstance(label, str) for label in labels)):
         raise ValueError("Input should be all numbers or all text; list several beliefs in beliefs")
     if len(set(labels)) < len(labels):
         raise ValueError("Input should not repeat a value")
-    return sorted(labels) if numeric else labels
+    return sorted(labels) if numeric else list(labels)
 
 
 class Question(Seeded):
