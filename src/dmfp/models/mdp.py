@@ -229,7 +229,7 @@ class MDP:
 
     @classmethod
     def _from_rows(cls, space: Space, weights: Any, totals: Floats, rewards: Floats) -> Self:
-        """From `available_weights` that are in their best form already, with no list of outcomes."""
+        """From `available_weights` in their best form already, with no list of outcomes."""
         states, actions = space.shape
         space.require_unit_rows(totals)
         scale = as_action_major(reciprocal(totals)[None])

@@ -122,9 +122,8 @@ class SparseTransitions:
         plain = draws == len(self.parts) == 1 and self.uniform is None and self.pattern is None
         if not plain or actions >= MANY_ACTIONS or self.by_action is not None:
             return self
-        matrix = self.parts[0][np.arange(states * actions).reshape(states, actions).T.ravel()]
-        matrix.data *= np.repeat(self.scale[0].T.ravel(), np.diff(matrix.indptr))
-        return replace(self, by_action=matrix)
+        rows = np.arange(states * actions).reshape(states, actions).T.ravel()
+        return replace(self, by_action=self.picked(rows, self.scale[0].T.ravel()))
 
     def in_double_precision(self) -> "SparseTransitions":
         return self
@@ -155,6 +154,11 @@ class SparseTransitions:
         if self.uniform is not None:
             sums += self.uniform * values.sum(axis=-1)[:, None, None]
         return _scaled(sums, self.scale)
+
+    def picked(self, rows: Integers, weights: Floats) -> Any:
+        """These `rows` of the first part as CSR, each times its weight."""
+        arrays = picked_rows(self.parts[0], self._widths[0], rows, weights)
+        return sparse.csr_array(arrays, (len(rows), self.parts[0].shape[1]))
 
     def chain(self, policy: Floats | Booleans) -> "SparseChain":
         """The Markov chains of a policy [draw, state, action]; zero rows stay zero."""

@@ -42,14 +42,20 @@ KRYLOV_PRODUCTS_PER_ROOT = 30
 MAX_KRYLOV_PRODUCTS = 1e4
 
 # When to change method: value iteration and Newton's method.
-MANY_SWEEPS = 25  # they repay a second copy of a sparse model, in a faster order
+MANY_SWEEPS = 12  # they repay a second copy of a sparse model, in a faster order
 UNCHECKED_SWEEPS = 16  # between checks of the error bound
+UNCHECKED_SHARE = 0.85  # and at most this share of those that seem to be needed
 DRAW_ACCURACY = 1e-5  # a drawn model's tolerance, as a typical share of its distance from the guess
 ACYCLIC_SWEEPS = 50  # tried first at β = 1 on a model without cycles, where sweeps become exact
 MAX_CREEPING_SWEEPS = 200  # after a Newton step that barely helped
 START_FORCING, START_TERMS = 1e-3, 30  # how far a starting policy is evaluated
 FIRST_FORCING = 0.1  # the first Newton step solves to this share of its residual
 FORCING_FALL = 3  # and each later one this many times more exactly
+SHORTLIST_MARGIN = 1.0  # of the residual: an action this near the best may still overtake it
+MAX_SHORTLIST_PAIRS = 1.8  # for each state
+SHORTLIST_SWEEPS = 48  # at most, before the whole model is backed up
+SHORTLIST_FALL = 1e-3  # if those leave more of the residual, the chain mixes too slowly for them
+MAX_SHORTLISTS = 8  # in one solution
 ROUGH_FACTORISATIONS = 4  # rough steps may spend what this many cheap factorisations would
 CHEAP_LU_STATE = 1200.0  # nanoseconds a state, for such a factorisation
 ROUGH_SERIES_SHARE = 1.5  # a rough step sums terms for this many times its other costs
@@ -145,6 +151,11 @@ def newton_is_faster(
     solving = min(steps * dense_lu_cost(states), terms * term)
     newton = steps * newton_step_cost(transitions, reducing) + solving
     return bool(newton < sweeps * sweep_cost(transitions, reducing))
+
+
+def unchecked_sweeps(needed: float) -> int:
+    """How many sweeps to make before the next check, when that many seem to be `needed`."""
+    return int(min(UNCHECKED_SHARE * needed, UNCHECKED_SWEEPS)) if needed < np.inf else 0
 
 
 def rough_step_budget(states: int) -> float:

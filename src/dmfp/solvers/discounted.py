@@ -12,6 +12,7 @@ from dmfp.solvers.accuracy import Accuracy
 from dmfp.solvers.bellman import EPSILON, Bellman, Solution, constant_part
 from dmfp.solvers.linear import ChainSolver
 from dmfp.solvers.reducers import Fixed
+from dmfp.solvers.shortlist import Shortlist
 
 
 def discounted_fixed_point(
@@ -63,14 +64,11 @@ def discounted_fixed_point(
                 min_sweeps = sweeps + 2
             if not slow:
                 bellman = bellman.for_sweeps(needed)
-                unchecked = (
-                    int(min(0.85 * needed, costs.UNCHECKED_SWEEPS)) if needed < np.inf else 0
-                )
+                unchecked = costs.unchecked_sweeps(needed)
                 values, sweeps = bellman.swept(updated, unchecked), sweeps + unchecked
                 continue
             newton = _Newton(bellman)
-        slope = bellman.reducer.slope(q, updated)
-        values = values + newton.step(slope, change - drift, wobble, target / reach / 2)
+        values = values + newton.step(q, updated, change - drift, wobble, target / reach / 2)
         values = bellman.swept(values, newton.sweeps if wobble > 1e-12 * scale else 0)
 
 
@@ -83,7 +81,7 @@ class _Newton:
         fixed, states = isinstance(bellman.reducer, Fixed), bellman.rewards.shape[1]
         self.forcing = 0.0 if fixed else costs.FIRST_FORCING
         self.sweeps, self._least_wobble = 0, np.inf  # of value iteration, to follow the step
-        self._last_wobble = 0.0
+        self._last_wobble, self._shortlists = 0.0, costs.MAX_SHORTLISTS
         self.allowance = 0.0 if fixed else costs.rough_step_budget(states)
 
     def evaluate(self, policy: Floats, guess: Floats) -> Floats:
@@ -95,9 +93,19 @@ class _Newton:
         x, rest = self.linear.series(chain, change, residual, costs.START_TERMS)
         return guess + (x if rest is None else x + rest)
 
-    def step(self, slope: Floats, change: Floats, wobble: float, enough: float) -> Floats:
-        """The move in V [draw, state] that solves (I - βP) x = `change` for the policy `slope`."""
-        chain = self.bellman.transitions.chain(slope)
+    def step(
+        self, q: Floats, updated: Floats, change: Floats, wobble: float, enough: float
+    ) -> Floats:
+        """The move in V [draw, state] that solves (I - βP) x = `change` for the policy of `q`."""
+        margin = costs.SHORTLIST_MARGIN * wobble
+        if self._shortlists and self.allowance > 0:
+            shortlist = Shortlist.of(self.bellman, q, updated, change, margin)
+            if shortlist is not None:
+                x, left = shortlist.move(change, enough, costs.SHORTLIST_SWEEPS)
+                fast = left <= max(enough, costs.SHORTLIST_FALL * wobble)
+                self._shortlists = (self._shortlists - 1) * fast
+                return x
+        chain = self.bellman.transitions.chain(self.bellman.reducer.slope(q, updated))
         # A residual that falls fast shows that the policy is settling (Eisenstat and Walker).
         forcing = min(self.forcing, (wobble / self._last_wobble) ** 2 if self._last_wobble else 1)
         residual, self._last_wobble = max(forcing * wobble, enough), wobble
