@@ -9,10 +9,8 @@ import time
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
-
-from benchmarks.models import rng, write_log
+from benchmarks.episodic_logs import outside, sepsis
+from benchmarks.models import write_log, write_panel
 from benchmarks.timing import peak_memory, shown
 
 
@@ -29,50 +27,48 @@ def command(*arguments, write=None, again=False):
     return {"Time": shown(duration), "Memory": peak_memory(resource.RUSAGE_CHILDREN)}
 
 
-def outside(log, *options):
-    if "DMFP_DATA" not in os.environ:
-        return {"Time": "needs DMFP_DATA", "Memory": ""}
-    return command("analyse", Path(os.environ["DMFP_DATA"], log).resolve(), *options)
+def analyse_outside(log, *options):
+    return command("analyse", outside(log), *options)
 
 
-def write_sepsis_log(path, patients=18_400, first_end=713):
-    """About 170,000 rows of the expert's policy, with every patient followed to the end."""
-    arrays, generator = np.load(Path(os.environ["DMFP_DATA"], "icu_sepsis/dynamics.npz")), rng()
-    moves, choices, steps = arrays["tx_mat"], arrays["expert_policy"], []
-
-    def drawn(chances):
-        return generator.multinomial(1, chances / chances.sum(-1, keepdims=True)).argmax(-1)
-
-    episode, state = np.arange(patients), drawn(np.tile(arrays["d_0"], (patients, 1)))
-    while len(state):
-        action = drawn(choices[state])
-        following = drawn(moves[state, action])
-        done = following >= first_end
-        step = {"episode": episode, "state": state, "action": action, "next_state": following}
-        steps.append(pd.DataFrame(step).assign(reward=1 * (following == first_end + 1), done=done))
-        episode, state = episode[~done], following[~done]
-    pd.concat(steps).sort_values("episode", kind="stable").to_csv(path, index=False)
+def write_sepsis(path):
+    sepsis().to_csv(path, index=False)
 
 
-def sepsis(discount):
-    if "DMFP_DATA" not in os.environ:
-        return {"Time": "needs DMFP_DATA", "Memory": ""}
-    return command("analyse", "log.csv", "--discount", discount, write=write_sepsis_log)
+def write_sepsis_dataset(path):
+    write_sepsis(path)
+    path.with_name("icu.yaml").write_text("datasets: {icu: {log: log.csv, discount: 1}}")
 
 
 ANALYSE = ("analyse", "log.csv", "--discount", 0.95)
+PANEL = ("--columns", "state=ward,score", "--bins", "score=20", "--rewards", 1)
 CASES = {
     "`snakemake paper`": partial(command, "run", "paper"),
     "`snakemake paper`, nothing to do": partial(command, "run", "paper", again=True),
     "`dmfp analyse`, the example": partial(
         command, "analyse", "dmfp:example.csv", "--discount", 0.95
     ),
-    "`dmfp analyse`, buses, 8,156 rows": partial(outside, "rust_bus/log.csv", "--discount", 0.9999),
-    "`dmfp analyse`, tic-tac-toe, 406,541 rows": partial(
-        outside, "tictactoe/log.csv.gz", "--discount", 1, "--dead-ends", "terminal"
+    "`dmfp analyse`, buses, 8,156 rows": partial(
+        analyse_outside, "rust_bus/log.csv", "--discount", 0.9999
     ),
-    "`dmfp analyse`, ICU-Sepsis, 18,400 patients, β = 1": partial(sepsis, 1),
-    "`dmfp analyse`, ICU-Sepsis, 18,400 patients, β = 0.999": partial(sepsis, 0.999),
+    "`dmfp analyse`, tic-tac-toe, 406,541 rows": partial(
+        analyse_outside, "tictactoe/log.csv.gz", "--discount", 1, "--dead-ends", "terminal"
+    ),
+    "`dmfp analyse`, ICU-Sepsis, 18,400 patients, β = 1": partial(
+        command, *ANALYSE[:-1], 1, write=write_sepsis
+    ),
+    "`dmfp analyse`, ICU-Sepsis, 18,400 patients, β = 0.999": partial(
+        command, *ANALYSE[:-1], 0.999, write=write_sepsis
+    ),
+    "the same at β = 1, as a dataset of the workflow": partial(
+        command, "run", "datasets", "--configfile", "icu.yaml", write=write_sepsis_dataset
+    ),
+    "`dmfp analyse`, the example with a horizon of 24": partial(
+        command, "analyse", "dmfp:example.csv", "--discount", 1, "--horizon", 24
+    ),
+    "`dmfp analyse`, a shuffled panel of 1,000,000 rows": partial(
+        command, *ANALYSE, *PANEL, write=partial(write_panel, rows=1_000_000)
+    ),
     "`dmfp analyse`, 1,000,000 rows": partial(
         command, *ANALYSE, write=partial(write_log, rows=1_000_000)
     ),

@@ -29,7 +29,7 @@ def peer_draw(belief, discount, horizon=None, choice=None):
     tolerance = Valuation(belief, Objective(**asked), alone=True).tolerance
     problem = Problem(*draw(), discount, tolerance, horizon, choice, guess)
     exact = dmfp.solve(dmfp.MDP.from_arrays(problem.transitions, problem.rewards), **asked).v.values
-    name, build = fastest(problem, exact, with_building=True)
+    name, build = fastest(problem, exact)
     if name is None:
         return "none finished", lambda: np.nan
 
@@ -84,7 +84,7 @@ def compared(make, discount=0.9, horizon=None, fixed=False, temperature=0.0):
     limit_clock = (
         (lambda: np.nan) if len(belief.counts) and belief.prior.any() else generation(belief)
     )
-    ours, theirs, limit = side_by_side(our_clock, their_clock, limit_clock)
+    ours, theirs, limit = side_by_side(our_clock, their_clock, limit_clock, rounds=3)
     return {
         "dmfp": shown(ours),
         "Memory": memory,

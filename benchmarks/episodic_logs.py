@@ -14,13 +14,9 @@ from dmfp.models.mdp import MDP
 from dmfp.sampling.walks import simulated_walks
 
 
-class NeedsDataError(Exception):
-    """The case reads the outside data, which the variable DMFP_DATA does not name."""
-
-
 def outside(name):
     if "DMFP_DATA" not in os.environ:
-        raise NeedsDataError
+        raise FileNotFoundError(f"needs {name} in the folder DMFP_DATA")
     return Path(os.environ["DMFP_DATA"], name).resolve()
 
 

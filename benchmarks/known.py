@@ -1,4 +1,4 @@
-"""Time to solve one known MDP on one core, to 1e-8 of its largest value, once it is built."""
+"""Time to build one known MDP from plain arrays and solve it to 1e-8 of its largest value."""
 
 from functools import partial
 
@@ -22,19 +22,22 @@ def compared(make, discount, horizon=None, fixed=False):
     }
     exact = dmfp.solve(mdp, **asked).v.values
     tolerance = 1e-8 * np.abs(exact).max()
-    our_clock = partial(seconds, partial(dmfp.solve, mdp, tolerance=tolerance, **asked), 0.1)
-    memory, listed = peak_memory(), mdp.listed
+    listed = mdp.listed
     plain = mdp.transitions.probabilities()[0] if listed is None else rows_of(listed, listed.weight)
     problem = Problem(plain, mdp.rewards, discount, tolerance, horizon, choice)
-    name, build = fastest(problem, exact, with_building=False)
+
+    def our_run():
+        result = dmfp.solve(dmfp.MDP.from_arrays(plain, mdp.rewards), tolerance=tolerance, **asked)
+        return result.policy.values  # with a long horizon, it is worked out only when it is read
+
+    our_run()
+    memory = peak_memory()
+    name, build = fastest(problem, exact)
 
     def their_clock():
-        if name is None:
-            return np.nan
-        # The other peers keep their last solution, so each of their runs needs a new model.
-        return seconds(build(problem), 0.1 if name.startswith("quantecon") else 0)
+        return np.nan if name is None else seconds(lambda: build(problem)(), 0.1)
 
-    ours, theirs = side_by_side(our_clock, their_clock, rounds=7)
+    ours, theirs = side_by_side(partial(seconds, our_run, 0.1), their_clock, rounds=7)
     return {
         "dmfp": shown(ours),
         "Memory": memory,
@@ -49,6 +52,11 @@ def case(make, *arguments, **asked):
 
 
 CASES = {
+    "dense, 300 × 4, β = 0.95": case(lambda: random_dense(300, 4), 0.95),
+    "dense, 1,200 × 4, β = 0.95": case(lambda: random_dense(1200, 4), 0.95),
+    "Garnet 300 × 4, β = 0.95": case(lambda: random_sparse(300, 4), 0.95),
+    "Garnet 3,000 × 5, β = 0.95": case(lambda: random_sparse(3000, 5), 0.95),
+    "Garnet 60,000 × 3, β = 0.95": case(lambda: random_sparse(60_000, 3), 0.95),
     "dense, 1,000 × 4, β = 0.5": case(lambda: random_dense(1000, 4), 0.5),
     "dense, 1,000 × 4, β = 0.9999": case(lambda: random_dense(1000, 4), 0.9999),
     "dense, 2,000 × 10, β = 0.95": case(lambda: random_dense(2000, 10), 0.95),

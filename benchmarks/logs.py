@@ -19,7 +19,7 @@ from dmfp.logs.uncertainty.plugin import PluginPolicy
 from dmfp.solvers.objective import Objective
 
 DISCOUNT = 0.999
-OUR_DRAWS, PEER_DRAWS, PILOT_DRAWS = 1000, 100, 10
+OUR_DRAWS, PEER_DRAWS, PILOT_DRAWS = 500, 100, 10
 METHODS = (("mpi", 50), ("mpi", 20), ("mpi", 200), ("mpi", 5), ("pi", 0), ("vi", 0))
 
 

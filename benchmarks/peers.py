@@ -111,7 +111,7 @@ def candidates(problem):
     }
 
 
-def fastest(problem, exact, with_building):
+def fastest(problem, exact):
     """The name and builder of the quickest method that gets within the tolerance, if any does."""
     if find_spec("quantecon"):  # compile once, before forking
         for form in (np.ones((1, 1, 1)), sparse.csr_matrix(np.ones((1, 1)))):
@@ -119,13 +119,13 @@ def fastest(problem, exact, with_building):
                 quantecon(method, Problem(form, np.ones((1, 1)), 0.5, 1e-3))()
     peers, best, least = candidates(problem), None, np.inf
     for name, build in peers.items():
-        duration = _pilot(build, problem, exact, with_building, least)
+        duration = _pilot(build, problem, exact, least)
         if duration < least:
             best, least = name, duration
     return best, peers.get(best)
 
 
-def _pilot(build, problem, exact, with_building, to_beat):
+def _pilot(build, problem, exact, to_beat):
     """Seconds, or infinity for a method that fails, misses the tolerance or takes too long."""
     receiver, sender = multiprocessing.Pipe(duplex=False)
 
@@ -133,11 +133,8 @@ def _pilot(build, problem, exact, with_building, to_beat):
         warnings.simplefilter("ignore")
         for _ in range(5):
             begun = time.perf_counter()
-            solve = build(problem)
-            built = time.perf_counter()
-            sender.send(None)
-            error = np.abs(solve() - exact).max()
-            duration = time.perf_counter() - (begun if with_building else built)
+            error = np.abs(build(problem)() - exact).max()
+            duration = time.perf_counter() - begun
             sender.send(duration if error <= problem.tolerance else np.inf)
             if time.perf_counter() - begun > 0.3:
                 break
@@ -147,9 +144,7 @@ def _pilot(build, problem, exact, with_building, to_beat):
     sender.close()
     patience = min(PILOT_SECONDS, 0.2 + 3 * to_beat)
     try:
-        while receiver.poll(patience if with_building else 60) and not receiver.recv():
-            if not receiver.poll(patience):
-                break
+        while receiver.poll(patience):
             times.append(receiver.recv())
     except EOFError:
         pass

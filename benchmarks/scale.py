@@ -1,7 +1,7 @@
 """The features that no peer has, at a usual size and ten times that; and two cores against one."""
 
 import tempfile
-from dataclasses import replace
+import time
 from functools import partial
 from pathlib import Path
 
@@ -10,9 +10,7 @@ import numpy as np
 import dmfp
 from benchmarks.models import flat, learned, random_sparse, rng, write_log, write_panel
 from benchmarks.timing import peak_memory, ratio, seconds, shown, side_by_side
-from dmfp.logs.belief import belief_from_log
 from dmfp.models.environments import grid
-from dmfp.studies.advice.world import World, gaussian
 
 
 def timed(prepare, *arguments, **asked):
@@ -22,7 +20,9 @@ def timed(prepare, *arguments, **asked):
 
 def threaded(prepare, *arguments, **asked):
     work = prepare(*arguments, **asked)
-    clocks = [partial(seconds, partial(work, threads=threads), 0) for threads in (1, 2)]
+    clocks = [
+        partial(seconds, partial(work, threads=threads), 0, time.perf_counter) for threads in (1, 2)
+    ]
     first, memory = clocks[0](), peak_memory()
     one, two = side_by_side(*clocks, rounds=int(np.clip(6 / first, 1, 5)))
     return {"Time": shown(one), "Memory": memory, "Two cores": ratio(one / two)}
@@ -70,14 +70,6 @@ def from_panel(rows):
     write_panel(Path(folder.name, "log.csv"), rows)
     asked = {"columns": {"state": ["ward", "score"]}, "bins": {"score": 20}, "rewards": 1}
     return lambda: dmfp.Belief.from_log(Path(folder.name, "log.csv"), **asked)
-
-
-def recommend(states, rows=1_000_000):
-    """With the checks, on a fresh belief each time: a belief keeps its last advice."""
-    mdp = random_sparse(states, 10)
-    log = World(mdp, 0.95, np.full((states, 10), 0.1), noise=gaussian(0.5)).logs(rng(), rows // 50)
-    belief = belief_from_log(log[0])
-    return lambda: dmfp.recommend(replace(belief, evidence=replace(belief.evidence)), discount=0.95)
 
 
 def sizes(name, measure, prepare, values, *before, after=(), **asked):
@@ -151,7 +143,6 @@ CASES = {
     **sizes("solve, grid of side {}, β = 1", timed, solve, [30, 95], grid, discount=1),
     **sizes("occupancy, Garnet {:,} × 4", timed, occupancy, [10_000, 100_000]),
     **sizes("expected_max, {:,} × 10", timed, expected_max, [1000, 10_000]),
-    **sizes("recommend, 1,000,000 rows, {:,} × 10", timed, recommend, [1000, 10_000]),
     **sizes("from_log, {:,} rows", timed, from_log, [1_000_000, 10_000_000]),
     **sizes("from_log, a shuffled panel of {:,} rows", timed, from_panel, [1_000_000, 10_000_000]),
 }

@@ -137,10 +137,11 @@ class SparseTransitions:
         (listed, *others), (entries, state, action) = self.parts, self.pattern.self_loops
         data, staying = listed.data.reshape(len(self.scale), -1).copy(), np.zeros_like(self.scale)
         weights = data[:, entries]
-        np.add.at(staying, (slice(None), state, action), weights)
+        places: Any = (slice(None), state, action)
+        np.add.at(staying, places, weights)
         staying *= self.scale
         kept = staying > most
-        staying[kept], data[:, entries] = 0, weights * kept[:, state, action]
+        staying[kept], data[:, entries] = 0, weights * kept[places]
         return replace(self, parts=(self.pattern.filled(data), *others)), staying
 
     def expect(self, values: Floats) -> Floats:

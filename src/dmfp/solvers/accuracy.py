@@ -35,13 +35,18 @@ class Accuracy:
         relative = slack * max(RELATIVE_TARGET, 32 * EPSILON * reach)
         return max(self.tolerance, scale * min(relative, RELATIVE_WORST))
 
-    def exhausted(self, error: float, scale: float, reach: float, states: int) -> bool:
-        """Record a Newton step. True, or an error, once more steps cannot help."""
+    def exhausted(
+        self, error: float, scale: float, reach: float, states: int, repeated: bool = False
+    ) -> bool:
+        """Record a Newton step, which may have `repeated` the policy of the last.
+
+        True, or an error, once more steps cannot help.
+        """
         self._steps += 1
         self._idle = 0 if error < 0.9 * self._least else self._idle + 1
         self._least = min(error, self._least)
         # Policy iteration may advance one state a step with no fall in the error.
-        rounding_only = error <= 3200 * EPSILON * scale * reach
+        rounding_only = repeated or error <= 3200 * EPSILON * scale * reach
         if not ((rounding_only and self._idle >= PATIENCE) or self._steps > 200 + 20 * states):
             return False
         wanted = self.target(scale, reach, slack=100)

@@ -65,6 +65,7 @@ SLOW_MIXING = 1.6  # rough steps stop once the residual's span exceeds this many
 DIRECT_TERMS = 12  # factorise at once if that costs less than this many terms of the series
 SERIES_STRIDE = 3  # terms between checks
 SLOW_RATE = 0.8  # a series that falls more slowly gives way to BiCGSTAB
+SHORT_EPISODE = 12  # terms taken first where episodes end, since the series may stop dead
 FEW_TERMS = 60  # unless this many more will do, which cost less than any factorisation
 FIRST_ITERATIONS = 10  # of BiCGSTAB, before it is worth asking what a factorisation costs
 MIN_AFFORDABLE_ITERATIONS = 40  # BiCGSTAB goes on only if a factorisation costs more

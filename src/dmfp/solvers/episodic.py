@@ -36,7 +36,7 @@ def episodic_fixed_point(
     updated = bellman.reducer.values(q) if fixed else by_policy(q, policy)
     chain = bellman.transitions.chain(policy)
     reach = _longest_episode(chain, linear, values.shape)
-    change, chain_is_new = updated - values, False
+    change, chain_is_new, repeated = updated - values, False, False
     while True:
         scale = float(np.abs(updated).max())
         target = 0.0 if may_cycle else accuracy.target(scale, reach)
@@ -54,7 +54,7 @@ def episodic_fixed_point(
             reach = _longest_episode(chain, linear, values.shape)
         error = gap * reach
         if error <= accuracy.target(scale, reach) or accuracy.exhausted(
-            error, scale, reach, states
+            error, scale, reach, states, repeated
         ):
             return Solution(q, updated, error, policy)
         if not fixed:
@@ -63,7 +63,7 @@ def episodic_fixed_point(
                 better = _still_ending(graph, policy, better, change / (scale or 1.0))
                 if isinstance(bellman.reducer, Greedy):  # leave out the gains that were declined
                     change = by_policy(q, better) - values
-            policy, chain_is_new = better, True
+            policy, chain_is_new, repeated = better, True, np.array_equal(better, policy)
             chain = bellman.transitions.chain(policy)
             if may_cycle and not isinstance(bellman.reducer, Greedy):
                 # A smooth policy can always end; only its long episodes show an endless gain.

@@ -57,7 +57,8 @@ class ChainSolver:
             previous, size = size, sizes.max()
             if terms is None:
                 rate = (size / previous) ** (1 / costs.SERIES_STRIDE)
-                if not (rate < costs.SLOW_RATE or size * rate**costs.FEW_TERMS < np.min(residual)):
+                fast = rate < costs.SLOW_RATE or size * rate**costs.FEW_TERMS < np.min(residual)
+                if not fast and (self.up_to_constant or taken >= costs.SHORT_EPISODE):
                     return x, term
             elif taken >= terms:
                 return x, term

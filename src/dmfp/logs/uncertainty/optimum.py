@@ -33,7 +33,7 @@ def with_split_endings(log: LogBelief) -> tuple[Outcomes, Floats]:
     ending whose rewards vary becomes two outcomes with their mean and variance, inside the range
     of the rewards. Where there are just two, such as a win and a loss, that is exact.
     """
-    seen, counts = log.evidence.transitions, log.counts
+    seen = log.evidence.transitions
     ends = np.append(log.space.terminal, [True, False])[seen.target] & seen.of_pair(log.space.live)
     least, greatest = log.evidence.reward_range[1]
     split = ends & (seen.scatter > 0) & (seen.count >= 2) & (greatest > least)
@@ -42,9 +42,11 @@ def with_split_endings(log: LogBelief) -> tuple[Outcomes, Floats]:
     high = np.clip(high.round(6), 1, rows - 1)
     sd, odds = np.sqrt(seen.scatter[split] / rows), np.sqrt(high / (rows - high))
     whole = seen.followed & ~split
+    entries = np.concatenate([np.flatnonzero(each) for each in (whole, split, split)])
     counts = Outcomes.create(
-        counts.shape,
-        *(np.concatenate([c[whole], c[split], c[split]]) for c in (seen.pair, seen.target)),
+        seen.shape,
+        seen.pair[entries],
+        seen.target[entries],
         np.concatenate([seen.count[whole], rows - high, high]),
         np.concatenate([seen.lead[whole], lead - sd * odds, lead + sd / odds]),
     )
