@@ -57,6 +57,16 @@ def test_where_nothing_is_advised_the_gain_is_exactly_nothing():
     assert result["gain_mean"] == result["gain_sd"] == result["prob_beats"] == 0
 
 
+def test_a_gain_that_rests_on_one_row_is_not_advised():
+    rows = "a x 0 end! 150, a x 2 end! 150, a y 2 end! 150, a y 4 end! 150"
+    assert dmfp.recommend(belief_from_log(log_of(rows)), discount=1)["change"].sel(action="y") == 1
+    advice = dmfp.recommend(
+        belief_from_log(log_of(f"{rows}, a x 5000 end!")), discount=1, caution=0
+    )
+    assert not advice["change"].any()
+    assert "one exceptional row" in advice.attrs["withheld"]
+
+
 def test_each_row_is_held_out_once_in_a_partition(rng):
     evidence = belief_from_log(log_of("a x 0 a 4000, a x 2 a 5000, a y 1 a 1000.5")).evidence
     seen, parts = evidence.transitions, [each.choosing for each in Deck.of(evidence).partition(rng)]

@@ -20,6 +20,7 @@ CONFIRMED = 1.645  # standard deviations by which a gain must show within episod
 # The luck in a gain is known only on average; this log's differs by about this share of it. Over
 # many choices it averages out, as the rows' own errors do.
 LUCK_ERROR = 0.35
+ONE_ROW = "A change seems to gain, but without one exceptional row of the log it would lose."
 UNCONFIRMED = (
     "The pooled rows favour a change, but outcomes differ between episodes or periods, and the "
     "gain does not show within them."
@@ -47,19 +48,19 @@ class Recommendation:
     @cached_property
     def withheld(self) -> str:
         """Why a change that the pooled rows favour is not advised; empty if none is held back."""
-        baseline = self.baseline
-        if baseline.within is None:
-            return ""
-        change = self._proposed.change
-        if not change.any():
+        baseline, change = self.baseline, self._proposed.change
+        if baseline.within and not change.any():
             change = self._advise(baseline.belief).change
         if not change.any():
             return ""
         gain, remark = baseline.gain(self._changed(baseline.belief, change), self.start)
         if remark == UNSUPPORTED:
             return remark
-        sure = gain.value > CONFIRMED * np.sqrt(baseline.covariance(gain).item())
-        return "" if sure and self._proposed.change.any() else UNCONFIRMED
+        if baseline.within:
+            sure = gain.value > CONFIRMED * np.sqrt(baseline.covariance(gain).item())
+            if not (sure and self._proposed.change.any()):
+                return UNCONFIRMED
+        return ONE_ROW if 0 < gain.value < gain.rows.max() else ""
 
     @cached_property
     def advice(self) -> Advice:

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from dmfp.schema import Axis, Count, Draws, Seeded, Whole
 
-Panel = Literal[
+PanelName = Literal[
     "markov", "types", "habits", "faint_habits", "habits_and_gain", "memory", "drift", "skewed"
 ]
 
@@ -18,6 +18,6 @@ class Settings(Seeded):
     flat_logs: Draws
     scored_logs: Whole
     draws: Draws
-    panels: Axis[Panel]
+    panels: Axis[PanelName]
     episodes: Axis[Annotated[Count, Field(ge=10)]]
     panel_logs: Draws

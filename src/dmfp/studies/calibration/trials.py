@@ -71,7 +71,7 @@ class Trial:
             values,
             np.array([given, advice.advice.change if scored else 0 * given]),
             not all(check.passed for check in baseline.checks),
-            bool(advice.withheld),
+            bool(baseline.within and advice.withheld),
             float(np.sqrt(comparison.covariance[0, 0] / independent)) if independent else 1.0,
         )
 
