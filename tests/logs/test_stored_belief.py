@@ -92,3 +92,11 @@ def test_new_rows_may_spell_the_header_in_another_case():
     early = dmfp.Belief.from_log(rows[rows["year"] < 2019], rewards=1)
     later = rows[rows["year"] >= 2019]
     assert_same(early.update(later.rename(columns=str.upper)), early.update(later))
+
+
+def test_new_rows_may_lack_an_unused_column(tmp_path):
+    rows = pd.read_csv(PANEL)
+    early, later = rows[rows["year"] < 2019], rows[rows["year"] >= 2019]
+    early.assign(ward=early["id"].map("w{}".format)).to_csv(tmp_path / "early.csv", index=False)
+    belief = dmfp.Belief.from_log(tmp_path / "early.csv", columns={"action": None}, rewards=1)
+    assert belief.update(later).evidence.coverage.transitions == 200

@@ -123,3 +123,18 @@ def test_a_drift_is_not_taken_for_a_last_step_that_pays():
     assert read_log(PLAIN.assign(reward=PLAIN["reward"] + PLAIN["t"])).done is None
     with pytest.raises(dmfp.InputError, match="last rows"):
         read_log(PLAIN.assign(reward=PLAIN["reward"] + 6 * (PLAIN["t"] == 11)))
+
+
+def test_a_column_that_parts_the_runs_of_a_log_of_pairs_is_noted():
+    pairs = UNTIMED.assign(next_state=PLAIN.groupby("id")["state"].shift(-1)).dropna()
+    log = read_log(pairs.rename(columns={"id": "bus"}).assign(x=np.arange(330) % 7))
+    assert log.episode is None
+    assert [note.split()[0] for note in log.reading.notes] == ["'bus'"]
+
+
+def test_numbered_episodes_as_exports_spell_them():
+    ids = PLAIN["id"].astype(str)
+    assert steps_of(PLAIN.assign(id=ids.mask(PLAIN["t"] > 5, ids + ".0"))) == steps_of(PLAIN)
+    with pytest.raises(dmfp.InputError, match="holds 'NA'; fill it in"):
+        read_log(PLAIN.assign(id=ids.replace("3", "NA")))
+    assert read_log(PLAIN.assign(id=("C" + ids).replace("C3", "NA"))).episode.max() == 29

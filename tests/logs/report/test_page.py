@@ -104,3 +104,12 @@ def test_a_failed_check_is_warned_of_once_and_stands_in_the_verdict(rng):
     assert [str(each.message) for each in warned] == failed["finding"].tolist()
     assert f"failed {len(failed)} of" in " ".join(wording.verdict(analysis))
     assert "episode: failed" in Parsed(page(analysis, NO_IMAGES)).texts
+
+
+def test_many_failed_columns_share_a_paragraph(rng):
+    rows = one_step_log(rng, [*"abc"])
+    leaks = {f"x{i}": rows["reward"] + i * rng.normal(size=len(rows)) / 4 for i in range(3)}
+    with pytest.warns(dmfp.DataWarning):
+        told = wording.checks(dmfp.analyse(rows.assign(**leaks), discount=1, draws=20))
+    assert len(told) == 2
+    assert told[0].index("'x0'") < told[0].index("'x2'")

@@ -68,7 +68,8 @@ class KeptTable:
 
         def joined(old: Column, new: Column | None, role: str = "") -> Column:
             if new is None:
-                cells = [old.cells, pa.nulls(len(later), old.cells.type)]
+                kept = _plain(old.cells)
+                cells = [kept, pa.nulls(len(later), kept.type)]
             elif role in NUMBER_ROLES:  # each source has its own decimal mark
                 cells = [
                     pa.array(numbers(each, gaps=True), from_pandas=True) for each in (old, new)

@@ -55,6 +55,10 @@ class Column:
     def is_vector(self) -> bool:
         return bool(pa.types.is_fixed_size_list(self.cells.type))
 
+    def first(self, rows: int) -> "Column":
+        """The first rows, by which to judge a long column cheaply."""
+        return replace(self, cells=self.cells[:rows])
+
     def parts(self) -> list["Column"]:
         """A column for each entry of a vector; any other column is its own one part."""
         if not self.is_vector:

@@ -19,6 +19,7 @@ from dmfp.logs.reading.settings import ReadingSettings
 from dmfp.logs.reading.steps import odd_gaps
 from dmfp.logs.reading.timeline import Timeline
 
+SAMPLE = 50_000  # rows
 MIN_GAPS = 10  # between rows of an episode, to tell a clock from a measurement
 MAX_ODD = 0.2  # the share of a counter's gaps that differ from the usual one
 MAX_KINDS_OF_END = 5
@@ -68,8 +69,9 @@ def _is_unused_time(column: Column, timeline: Timeline, step: object) -> bool:
     times = ordered_values(column)
     if times is None or np.isnan(times.values).any():
         return False
-    values = times.values[timeline.order]
-    episode = timeline.episode if timeline.subject is None else timeline.subject[timeline.order]
+    rows = timeline.order[:SAMPLE]
+    values = times.values[rows]
+    episode = timeline.episode[:SAMPLE] if timeline.subject is None else timeline.subject[rows]
     order = sorting(episode, values, len(values))
     at = slice(None) if order is None else order
     gaps = np.diff(values[at])[np.diff(episode[at]) == 0]
@@ -98,7 +100,7 @@ def _wraps(timeline: Timeline, times: Times) -> bool:
 
 def _marks_last_rows(column: Column, timeline: Timeline, last: Booleans) -> bool:
     """Whether it has one value but in last rows, and in more of those than chance allows."""
-    if len(column.encoded[0]) > 1 + MAX_KINDS_OF_END or last.all():
+    if len(np.unique(column.first(SAMPLE).encoded[1])) > 1 + MAX_KINDS_OF_END or last.all():
         return False
     if could_be_done(column):
         return False  # its name has raised the question already

@@ -14,6 +14,8 @@ from dmfp.logs.reading.roles import read_subjects, subject_candidates, time_cand
 from dmfp.logs.reading.rows import TableRows, first_rows, firsts_of, sorting
 from dmfp.logs.reading.settings import ReadingSettings
 
+SAMPLE = 50_000  # rows
+MIN_BREAKS = 5  # from which to tell that a column marks them
 MAX_EXTRA_STARTS = 0.1  # for each episode; with more, the labels do not mark single runs
 
 
@@ -26,6 +28,8 @@ def with_episodes(table: Table, rows: TableRows, asked: ReadingSettings) -> tupl
     named = subject_candidates(table, asked.columns)
     if len(named) == 1 and (found := _by_likely_name(table, rows, asked, named[0])):
         return found
+    if not named and "episode" not in asked.columns:
+        named = _in_blocks_between_breaks(table, rows)
     if named:
         table.notes.append(
             f"{listed([column.name for column in named])} was not used; if it says whose rows they "
@@ -33,6 +37,17 @@ def with_episodes(table: Table, rows: TableRows, asked: ReadingSettings) -> tupl
         )
     table, rows = _in_time_order(table, rows, asked)
     return table, replace(rows, episode=_runs_between_stops(rows))
+
+
+def _in_blocks_between_breaks(table: Table, rows: TableRows) -> list[Column]:
+    """Unused columns that change wherever a row does not follow on, and seldom elsewhere."""
+    rows = rows.take(slice(SAMPLE))
+    broken = (rows.next_state[:-1] != rows.state[1:]) & ~rows.stops[:-1]
+    if not MIN_BREAKS <= broken.sum() <= len(rows) / 2:
+        return []
+    changes = {each: firsts_of(each.first(SAMPLE).encoded[1])[1:] for each in table.others}
+    most = 2 * (broken.sum() + rows.stops.sum())
+    return [column for column, new in changes.items() if new[broken].all() and new.sum() <= most]
 
 
 def _by_likely_name(

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dmfp.arrays import Integers
+from dmfp.io.tables.cells import MISSING
 from dmfp.io.tables.columns import Chosen, Form, name_key
 from dmfp.io.tables.labels import FILL_IN
 from dmfp.io.tables.table import Column, Table
@@ -67,7 +68,13 @@ def _ranks(column: Column) -> Integers:
     if column.is_vector:
         distinct = pa.array([str(cell or "") for cell in distinct.to_pylist()])
     texts = pc.utf8_trim(distinct.cast(pa.string()).fill_null(""), ' \t\u00a0\ufeff\u200b"')
-    column.refuse(np.asarray(pc.equal(texts, ""))[codes], FILL_IN)
+    missing = np.asarray(pc.is_in(texts, pa.array(sorted(MISSING))))
+    # Among whole numbers, NA is no name, and 7.0 is 7 from a file in which some were missing.
+    if (missing | np.asarray(pc.match_substring_regex(texts, r"^\d+(\.0)?$"))).all():
+        texts = pc.replace_substring_regex(texts, r"\.0$", "")
+    else:
+        missing = np.asarray(pc.equal(texts, ""))
+    column.refuse(missing[codes], FILL_IN)
     # By length first, which sorts whole numbers by value.
     keys = pa.table({"length": pc.utf8_length(texts), "text": texts})
     order = pc.sort_indices(keys, [("length", "ascending"), ("text", "ascending")]).to_numpy()

@@ -44,6 +44,13 @@ def percent(share: float) -> str:
     return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 - 1e-9 else f"{share:.0%}"
 
 
+def part(share: float) -> str:
+    """A part of a whole, of which there may be hundreds."""
+    if 0 < share < 0.0095:
+        return f"{share:.1%}" if share >= 0.0005 else "<0.1%"
+    return percent(max(share, 0.01) if share else share)
+
+
 def chance(probability: float) -> str:
     """A sample cannot show certainty."""
     return percent(min(max(probability, 0.001), 0.999))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from dmfp.logs.report.formats import Precision, chance, percent, printable
+from dmfp.logs.report.formats import Precision, chance, part, percent, printable
 from dmfp.logs.report.tables import Tables
 from dmfp.logs.report.wording import gain_word
 
@@ -34,7 +34,7 @@ def changes(tables: Tables, most: int) -> Listing:
         ("rows", _counts(rows["visits"])),
         ("instead of", _labels(rows["instead_of"])),
         ("rows", _counts(rows["instead_of_visits"])),
-        (f"share of {gain_word(tables)}", list(map(percent, rows["share_of_gain"]))),
+        (f"share of {gain_word(tables)}", list(map(part, rows["share_of_gain"]))),
     ]
     return Listing(columns, (0, 1, 5), len(tables.increases))
 
@@ -65,10 +65,10 @@ def states(tables: Tables, most: int) -> Listing:
     logged, advised = (rows[rows["policy"] == name] for name in ("logged", "recommended"))
     columns = [("state", _labels(logged["state"])), ("rows", _counts(logged["visits"]))]
     parts = {tables.measure: logged} if advised.empty else {"logged": logged, "advised": advised}
-    for heading, part in parts.items():
+    for heading, own in parts.items():
         columns += [
-            (heading, list(map(digits.number, part["mean"]))),
-            ("90% interval", list(map(digits.interval, part["q05"], part["q95"]))),
+            (heading, list(map(digits.number, own["mean"]))),
+            ("90% interval", list(map(digits.interval, own["q05"], own["q95"]))),
         ]
     if not advised.empty:
         columns += [("changed", ["yes" * changed for changed in logged["changed"].tolist()])]

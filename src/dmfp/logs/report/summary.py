@@ -11,6 +11,7 @@ from dmfp.logs.report.tables import Tables
 
 WIDTH, MARGIN = 96, 11
 MAX_ROWS = 10
+AS_LOGGED = "The other states stay as logged."
 
 
 def summary(tables: Tables) -> str:
@@ -18,7 +19,7 @@ def summary(tables: Tables) -> str:
     if not tables.changes.empty:
         blocks += [_table(listings.changes(tables, MAX_ROWS), "changes.csv")]
     if len(tables.increases) > MAX_ROWS:
-        blocks += [_paragraphs("", [wording.by_action(tables)], margin=0)]
+        blocks += [_paragraphs("", [f"{wording.by_action(tables)} {AS_LOGGED}"], margin=0)]
     blocks += [[f"{wording.subject(tables)}: {wording.question(tables)}"]]
     blocks += [_table(listings.policies(tables), "policies.csv")]
     if not tables.has_choices:

@@ -11,12 +11,13 @@ from dmfp.io.tables.columns import listed, shown
 from dmfp.logs.evidence import Coverage
 from dmfp.logs.findings import Facts, StartStates
 from dmfp.logs.log import Reading
-from dmfp.logs.report.formats import Precision, chance, counted, percent, printable, sentence
+from dmfp.logs.report.formats import Precision, chance, counted, part, printable, sentence
 from dmfp.logs.report.tables import Tables
 from dmfp.logs.settings import OWN_POLICIES
 
 CALIBRATED_VISITS = 50  # the median at which the calibration study checks the intervals
 TOSS_UP = 0.6  # a lesser chance of helping is not worth a trial
+MAX_COLUMN_CHECKS = 2  # that fail, and get a paragraph each in the summary
 PASSED, FAILED, UNCHECKED = "passed", "failed", "not checked"
 START_RULES = {
     "given": "as set",
@@ -117,7 +118,7 @@ def by_action(tables: Tables, most: int = 4) -> str:
     groups = tables.increases.groupby("action")["share_of_gain"]
     totals = groups.agg(["sum", "size"]).sort_values("sum", ascending=False, kind="stable")
     parts = [
-        f"{shown(action)} in {counted(states, 'state')} ({percent(share)})"
+        f"{shown(action)} in {counted(states, 'state')} ({part(share)})"
         for action, share, states in totals.head(most).itertuples()
     ]
     parts += [f"{len(totals) - most:,} more"] * (len(totals) > most)
@@ -144,8 +145,18 @@ def outcomes(tables: Tables) -> pd.Series:
 def checks(tables: Tables) -> list[str]:
     """A paragraph for each check that failed, and one on the others."""
     table, words = tables.checks, outcomes(tables)
-    failed = table[words == FAILED].itertuples()
-    told = [f"Failed, {row.check}. {row.finding} {row.suggestion}" for row in failed]
+    failed = table[words == FAILED]
+    columns = failed[failed["check"].str.startswith("column ")].sort_values("size", ascending=False)
+    many = len(columns) > MAX_COLUMN_CHECKS
+    apart = failed.drop(columns.index) if many else failed
+    told = [f"Failed, {row.check}. {row.finding} {row.suggestion}" for row in apart.itertuples()]
+    if many:
+        names = columns["check"].str.removeprefix("column ")
+        sizes = ", ".join(map("{} ({})".format, map(shown, names), map(part, columns["size"])))
+        told += [
+            f"Failed, unused columns. These explain part of the outcomes' variance: {sizes}. Add "
+            "to the state any that is known before the action is chosen."
+        ]
     others = [
         sentence(f"{word}: {', '.join(names)}")
         for word in (PASSED, UNCHECKED)
