@@ -13,7 +13,7 @@ from dmfp.theory.refusal import Limit, require_within
 SHORT_CYCLES = Limit(
     0.1,
     "successors are not independent, which changes the sds by a share of {}",
-    "Grids, clusters and small models do this, and may suit the closure",
+    "Grids, chains, clusters and small models do this, and may suit the closure",
 )
 UNCERTAIN_STAYS = Limit(
     0.07,
