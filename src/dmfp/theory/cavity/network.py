@@ -37,21 +37,16 @@ class Network:
         size = max(1, BLOCK_ENTRIES * states // (len(belief.counts) + states * actions))
         if belief.reward_law.pairs.ndim:  # a law with parameters for each pair cannot be split
             size = states
-        self._threads = (
-            (threads or default_threads())
-            if len(belief.counts) + states * actions > BLOCK_ENTRIES
-            else 1
-        )
+        self._threads = (threads or default_threads()) if size < states else 1
         runs = [slice(first, min(first + size, states)) for first in range(0, states, size)]
         self.blocks = self.each(lambda run: Block(belief, run, objective.discount), runs)
         # A state's self-loop is stored after its links.
         degrees = np.concatenate([block.degrees for block in self.blocks]) + 1
-        self._offsets = np.append(0, np.cumsum(degrees)).astype(
-            sparse.get_index_dtype(maxval=degrees.sum())
-        )
+        index = np.int32 if degrees.sum() < 2**31 else np.int64
+        self._offsets = np.append(0, np.cumsum(degrees)).astype(index)
         self._is_link = np.ones(self._offsets[-1], bool)
         self._is_link[self._offsets[1:] - 1] = False
-        self._targets = np.empty(self._offsets[-1], self._offsets.dtype)
+        self._targets = np.empty(self._offsets[-1], index)
         self._targets[self._is_link] = np.concatenate([block.targets for block in self.blocks])
         self._targets[~self._is_link] = np.arange(states)
 

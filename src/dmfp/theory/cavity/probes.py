@@ -12,6 +12,7 @@ from dmfp.arrays import Floats
 from dmfp.models.transitions import SparseChain
 from dmfp.solvers.linear import BiCGStab
 from dmfp.theory.cavity.messages import Messages
+from dmfp.theory.cavity.network import Network
 
 ENTRIES = 1 << 16  # of all probes together, so that the test is as precise at any size
 MAX_PROBES = 1024
@@ -32,12 +33,15 @@ class Probes:
         """Spread the noise by one more step of a finite horizon."""
         self._response = self._noise(messages) + discount * chain.expect(self._response)
 
-    def settled(self, chain: SparseChain, discount: float, messages: Messages) -> Self:
+    def settled(self, network: Network, chain: SparseChain, messages: Messages) -> Self:
         """Spread the noise for ever."""
-        noise = self._noise(messages)
-        iteration = BiCGStab(chain, discount, noise, deflate=False)
-        iteration.run(MAX_ITERATIONS, RESIDUAL * np.abs(noise).max(axis=-1))
-        self._response = iteration.best
+
+        def spread(noise: Floats) -> Floats:
+            iteration = BiCGStab(chain, network.objective.discount, noise, deflate=False)
+            iteration.run(MAX_ITERATIONS, RESIDUAL * np.abs(noise).max(axis=-1))
+            return iteration.best
+
+        self._response = np.concatenate(network.each(spread, np.split(self._noise(messages), 2)))
         return self
 
     def misfit(self, messages: Messages) -> float:

@@ -71,13 +71,11 @@ def _fixed_point(belief: Belief, objective: Objective, threads: int | None) -> V
         moves = settling.moves(messages.mean, shift, sd, last_sd, _lifetime(messages, discount))
         if settling.is_done(np.sqrt(np.mean(moves**2)), sd):
             messages = replace(messages, coupling=coupling(network, messages, flow, curvature))
-            probes = Probes(len(sd)).settled(flow.backward, discount, messages)
+            probes = Probes(len(sd)).settled(network, flow.backward, messages)
             require_trusted(network, messages, probes)
             return _moments(network, messages, messages)
         if settling.steps == USUAL_STEPS:
-            require_independent(
-                messages, Probes(len(sd)).settled(flow.backward, discount, messages)
-            )
+            require_independent(messages, Probes(len(sd)).settled(network, flow.backward, messages))
         del flow  # at a million states, it holds a third of a gigabyte
 
 
