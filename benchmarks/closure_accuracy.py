@@ -143,7 +143,7 @@ def garnets() -> None:
             floors = [reference.noise()[f"{name}_floor"] for name in ERRORS]
             measured.append([*(each[name] for each in (ours, dmfp) for name in ERRORS), *floors])
         table = np.array(measured, float)
-        middle, answered = np.nanmedian(table, axis=0), table[np.isfinite(table[:, 0]), :2]
+        middle, answered = np.median(table, axis=0), table[np.isfinite(table[:, 0]), :2]
         cells = [f"{np.median(e):.3f} / {e.max():.3f}" if len(e) else "" for e in answered.T]
         cells += ["{:.3f}, {:.3f}".format(*middle[4:]), "{:.2f}, {:.2f}".format(*middle[2:4])]
         row(f"{states:,} × {actions}", *setting[2:], *cells, 3 - len(answered))
