@@ -14,8 +14,10 @@ from statistics_checks import FALSE_ALARM
 import dmfp
 from dmfp.logs.advice import advise
 from dmfp.logs.belief import belief_from_log, logged_policy
+from dmfp.models.environments import replacement_chain
 from dmfp.solvers.objective import Objective
 from dmfp.studies.advice.development_worlds import indifferent, mistaken, slippery_grid, uninformed
+from dmfp.studies.advice.world import World
 
 CASES = Path(__file__).parents[2] / "cases"
 OBJECTIVES = [
@@ -110,6 +112,14 @@ def test_an_action_that_is_good_elsewhere_is_not_advised_where_its_own_rows_are_
     text = ", ".join(f"{s} {a} {mean + e} {s}! {n}" for s, a, mean, n in rows for e in (-1, 1))
     advice = advised(text, discount=1)
     assert changes(advice).keys() - {("0", "a")} == {(str(s), "b") for s in range(1, 30)}
+
+
+def test_a_machine_is_still_replaced_in_the_end(rng):
+    """Replacing is worse in nearly every state, but never replacing forgoes most of the gain."""
+    replaces = 0.3 / (1 + np.exp((20 - np.arange(30)) / 4))
+    world = World(replacement_chain(), 0.9999, np.column_stack([1 - replaces, replaces]), None)
+    for log in world.logs(rng, 4000, 5):
+        assert advised(log, discount=0.9999)["policy"].sel(action="replace").any()
 
 
 def test_tied_actions_share_the_change_and_the_chance():

@@ -8,6 +8,7 @@ from scipy.special import entr
 from dmfp.arrays import Booleans, Floats
 from dmfp.logs.advice.estimates import Estimates, Estimator
 from dmfp.logs.advice.evaluation import Evaluator
+from dmfp.logs.advice.parking import parked
 from dmfp.logs.advice.result import Advice, chances_to_be_best
 from dmfp.logs.advice.shares import Bets
 from dmfp.logs.advice.shrinkage import LeadModel
@@ -79,7 +80,7 @@ def advise(
 
     # The last step can park the process in a rarely seen loop, which only its new occupancy shows.
     for _ in range(MAX_RETREATS):
-        drags = bets.drags(policy)[:, None]
+        drags = (bets.drags(policy) | parked(policy, bets, evaluator))[:, None]
         if not drags.any():
             break
         policy = np.where(drags, logged, policy)
