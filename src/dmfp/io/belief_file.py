@@ -67,8 +67,10 @@ def array_belief(dataset: xr.Dataset, source: object) -> Belief:
         raise InputError(f"{source} holds no belief; write one with belief.save(path)")
     dataset = dataset.transpose(*PAIR, ...)
     shape = dataset.alpha.shape
+    states, actions = (as_labels(dim, dataset[dim].values.tolist()) for dim in PAIR)
     space = Space(
-        *(as_labels(dim, dataset[dim].values.tolist()) for dim in PAIR),
+        states,
+        actions,
         dataset.available.values if "available" in dataset else np.ones(shape, bool),
         dataset.terminal.values if "terminal" in dataset else np.zeros(shape[0], bool),
     )
@@ -77,8 +79,8 @@ def array_belief(dataset: xr.Dataset, source: object) -> Belief:
         pair = dataset.outcome_state.values * shape[1] + dataset.outcome_action.values
         columns = (dataset[f"outcome_{name}"].values for name in ("next_state", "count", "reward"))
         counts = Outcomes.create(shape, pair, *columns)
-    arrays = (dataset[name].values for name in ("alpha", "reward_mean", "reward_sd"))
-    return Belief(space, counts, *arrays, RewardLaw.create(_distribution(dataset), shape))
+    alpha, mean, sd = (dataset[name].values for name in ("alpha", "reward_mean", "reward_sd"))
+    return Belief(space, counts, alpha, mean, sd, RewardLaw.create(_distribution(dataset), shape))
 
 
 def _law_variables(law: RewardLaw) -> dict[str, xr.DataArray]:
@@ -88,10 +90,11 @@ def _law_variables(law: RewardLaw) -> dict[str, xr.DataArray]:
     from scipy import stats  # late, since it is slow to import
 
     frozen, dims = law.distribution, PAIR if law.pairs.ndim else ()
-    if type(getattr(stats, str(frozen.dist.name), None)) is type(frozen.dist):
+    family = str(frozen.dist.name)
+    if type(getattr(stats, family, None)) is type(frozen.dist):
         given = [*frozen.args, *frozen.kwds.values()]
         values = np.array([np.broadcast_to(each, law.pairs.shape) for each in given], float)
-        attrs = {"law": frozen.dist.name, "keywords": json.dumps(list(frozen.kwds))}
+        attrs = {"law": family, "keywords": json.dumps(list(frozen.kwds))}
         values = values.reshape(len(given), *law.pairs.shape)
         return {"law_parameters": xr.DataArray(values, dims=("parameter", *dims), attrs=attrs)}
     if dims:
