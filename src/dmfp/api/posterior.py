@@ -1,15 +1,17 @@
 """The posterior of the values under a belief."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import xarray as xr
 
-from dmfp.api.aliases import BeliefPolicy, Discount, StartLike
+from dmfp.api.aliases import BeliefPolicy, ByState, Discount, StartLike
 from dmfp.api.arguments import (
     checked_objective,
     checked_sampling,
+    checked_terminal_value,
     checked_threads,
     described,
     is_average,
@@ -23,6 +25,7 @@ from dmfp.api.own_method import OwnMethod
 from dmfp.api.results import labelled, sampled_arrays
 from dmfp.api.tails import QUANTILES, Levels, checked_levels, keeping_tails, normal_tails
 from dmfp.arrays import Floats
+from dmfp.errors import InputError
 from dmfp.logs.advice import DEFAULT_CAUTION
 from dmfp.logs.baseline import Baseline
 from dmfp.logs.belief import LogBelief
@@ -42,6 +45,7 @@ def posterior(
     *,
     discount: Discount,
     horizon: int | None = None,
+    terminal_value: ByState | None = None,
     policy: BeliefPolicy | None = None,
     temperature: float = 0.0,
     method: str | OwnMethod = "sampling",
@@ -65,6 +69,8 @@ def posterior(
     discount, horizon, temperature
         As in `solve`. discount="average" needs sampling, and adds `gain_mean`, `gain_sd` and the
         like on state. For a log it takes the rows as independent, and applies no `check`.
+    terminal_value
+        As in `solve`; for sampling a belief that is not a log's.
     policy
         As in `solve`. By default the values are each drawn MDP's optimum, which no one policy
         earns. A log also has "logged" and "recommended", and a policy is as logged in the states
@@ -120,7 +126,7 @@ def posterior(
     require_kind(belief, Belief, "posterior")
     if is_average(discount):
         unused = {"temperature": temperature or None, "control_variate": control_variate or None}
-        require_unused(horizon=horizon, **unused, **options)
+        require_unused(horizon=horizon, terminal_value=terminal_value, **unused, **options)
         sampling = (draws, seed, threads)
         return average_posterior(belief, policy, method, quantiles, keep_draws, sampling, progress)
     advised = is_recommended(policy)
@@ -135,6 +141,11 @@ def posterior(
     settings = described(objective) | method_settings(method, options)
     if advised:
         settings |= {"policy": "recommended", "caution": caution}
+    if terminal_value is not None:
+        if approximation is not None or isinstance(belief, LogBelief):
+            raise InputError("terminal_value is for solve, and for sampling a belief from arrays")
+        final = checked_terminal_value(terminal_value, belief.mean_mdp, objective.horizon)
+        objective, settings["terminal_value"] = replace(objective, terminal_value=final), "given"
     levels = checked_levels(quantiles)
     if quantiles is not None:
         settings["quantiles"] = levels

@@ -135,6 +135,7 @@ class Solver:
             return Solution(q, q[..., 0].copy(), 0)
         if self.horizon is not None:
             steps = range(self.horizon, self.horizon + 1)
+            bellman = replace(bellman, resting=self.bellman.resting)
             return next(iterate(bellman, steps, self._final, accuracy.tolerance))
         if self.discount < 1:
             return discounted_fixed_point(bellman, guess, accuracy, start)
