@@ -20,11 +20,16 @@ def command(*arguments, write=None, again=False):
         if write:
             write(Path(folder, "log.csv"))
         for _ in range(1 + again):
-            start = time.perf_counter()
+            start, spent = time.perf_counter(), children_cpu()
             dmfp = [sys.executable, "-m", "dmfp", *map(str, arguments)]
             subprocess.run(dmfp, cwd=folder, env=environment, check=True, capture_output=True)
         duration = time.perf_counter() - start
-    return {"Time": shown(duration), "Memory": peak_memory(resource.RUSAGE_CHILDREN)}
+    cpu, memory = shown(children_cpu() - spent), peak_memory(resource.RUSAGE_CHILDREN)
+    return {"Time": shown(duration), "CPU time": cpu, "Memory": memory}
+
+
+def children_cpu():
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
 def analyse_outside(log, *options):

@@ -63,7 +63,7 @@ def discounted_fixed_point(
                 bellman, last_wobble, slow = bellman.in_double_precision(), np.inf, False
                 min_sweeps = sweeps + 2
             if not slow:
-                bellman = bellman.for_sweeps(needed)
+                bellman = bellman.for_sweeps(needed if sweeps >= min_sweeps else 0)
                 unchecked = costs.unchecked_sweeps(needed)
                 values, sweeps = bellman.swept(updated, unchecked), sweeps + unchecked
                 continue

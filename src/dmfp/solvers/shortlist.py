@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
-from dmfp.arrays import Floats, Integers, at_actions, true_action
+from dmfp.arrays import Booleans, Floats, Integers, at_actions, true_action
 from dmfp.models.transitions import SparseTransitions
 from dmfp.solvers import costs
 from dmfp.solvers.bellman import Bellman, constant_part
@@ -61,17 +62,34 @@ class Shortlist:
 
         The residual that it does leave comes second.
         """
-        x, stride, taken, last = change, costs.SERIES_STRIDE, 0, np.inf
+        x, pairs, stride, taken, last = change, self, costs.SERIES_STRIDE, 0, np.inf
         while True:
             for _ in range(stride):
-                previous, backed = x, self.moves @ x.ravel()
-                backed += self.lead
-                np.maximum.at(backed, self.owners, backed[change.size :].copy())
-                x = backed[: change.size].reshape(change.shape)
+                previous, backed = x, pairs.moves @ x.ravel()
+                backed += pairs.lead
+                best, rivals = backed[: change.size], backed[change.size :]
+                np.maximum.at(best, pairs.owners, rivals)
+                x = best.reshape(change.shape)
             left, taken = constant_part(x - previous, self.conserving)[1], taken + stride
             if left <= residual or taken >= sweeps:
                 return x, left
             if left < last < np.inf:  # go straight to where this rate would finish
                 needed = stride * np.log(max(residual, 1e-300) / left) / np.log(left / last)
-                stride = int(np.clip(needed + 1, 1, min(sweeps - taken, taken) + 1))
+                if needed > 2 * sweeps and pairs is not self:
+                    return x, left
+                stride = int(min(needed, sweeps - taken, 2 * taken)) + 1
+                if pairs is self:
+                    pairs = self._narrowed(best[self.owners] - rivals <= costs.LATE_MARGIN * left)
             last = left
+
+    def _narrowed(self, kept: Booleans) -> "Shortlist":
+        """With only the `kept` rivals. It takes over this one's rows, and moves only theirs."""
+        moves, first = self.moves, len(self.lead) - len(kept)
+        rivals, start = moves[first + np.flatnonzero(kept)], moves.indptr[first]
+        end, rows = start + rivals.nnz, first + rivals.shape[0]
+        moves.data[start:end], moves.indices[start:end] = rivals.data, rivals.indices
+        moves.indptr[first : rows + 1] = start + rivals.indptr
+        arrays = (moves.data[:end], moves.indices[:end], moves.indptr[: rows + 1])
+        lead = np.append(self.lead[:first], self.lead[first:][kept])
+        moves = sparse.csr_array(arrays, (rows, moves.shape[1]))
+        return Shortlist(moves, lead, self.owners[kept], self.conserving)
