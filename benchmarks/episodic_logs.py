@@ -23,15 +23,16 @@ def outside(name):
 def sepsis(patients=18_400, first_end=713):
     """About 170,000 rows of the expert's policy, with every patient followed to the end."""
     arrays, generator = np.load(outside("icu_sepsis/dynamics.npz")), rng()
-    moves, choices, steps = arrays["tx_mat"], arrays["expert_policy"], []
+    moves, choices, start, steps = arrays["tx_mat"], arrays["expert_policy"], arrays["d_0"], []
 
     def drawn(chances):
         return generator.multinomial(1, chances / chances.sum(-1, keepdims=True)).argmax(-1)
 
-    episode, state = np.arange(patients), drawn(np.tile(arrays["d_0"], (patients, 1)))
+    episode, state = np.arange(patients), np.array([drawn(start) for _ in range(patients)])
     while len(state):
         action = drawn(choices[state])
-        following = drawn(moves[state, action])
+        pieces = np.array_split(np.arange(len(state)), 20)  # to spare memory
+        following = np.concatenate([drawn(moves[state[part], action[part]]) for part in pieces])
         done = following >= first_end
         step = {"episode": episode, "state": state, "action": action, "next_state": following}
         steps.append(pd.DataFrame(step).assign(reward=1 * (following == first_end + 1), done=done))

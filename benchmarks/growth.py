@@ -30,9 +30,9 @@ def allocated(work):
 def grown(prepare, size):
     warnings.simplefilter("ignore", dmfp.DataWarning)
     measured = []
+    prepare(size // 50)()  # so that the imports are not measured
     for work in map(prepare, (size // 10, size)):
-        memory = allocated(work)  # first, so that the imports are not timed
-        measured.append((seconds(work, 0.5), memory))
+        measured.append((seconds(work, 0.5), allocated(work)))
     (time, memory), growth = measured[1], np.divide(measured[1], measured[0])
     return {
         "Time": shown(time),
@@ -82,8 +82,8 @@ CASES = {
     "`from_log`, a shuffled panel of 1,000,000 rows": case(from_panel, 1_000_000),
     f"`check`, {LOG}": case(of_log(dmfp.check), 1_000_000),
     f"`recommend`, {LOG}": case(of_log(dmfp.recommend), 1_000_000),
-    f'`compare` with "recommended", {LOG}': case(
-        of_log(dmfp.compare, ["logged", "recommended"], threads=1), 1_000_000
+    '`compare` with "recommended", 100,000 rows, 1,000 × 10': case(
+        of_log(dmfp.compare, {name: name for name in ("logged", "recommended")}, threads=1), 100_000
     ),
     "`posterior`, 10,000 × 4, 100 draws": case(posterior(discount=0.99, draws=100), 10_000),
     "`posterior`, average reward, 2,000 × 4, 20 draws": case(

@@ -1,5 +1,6 @@
 """Array types, and the checks that turn arguments into arrays and numbers."""
 
+from functools import cache
 from numbers import Integral, Real
 from typing import Any
 
@@ -76,6 +77,16 @@ def as_number(name: str, value: object, least: float = 0.0, most: float = np.inf
         span = f"from {least:g} to {most:g}" if most < np.inf else f"of at least {least:g}"
         raise InputError(f"{name} is {value!r}; it must be a finite number {span}")
     return number
+
+
+@cache
+def keep_freed_memory() -> None:
+    """Spare repeated work the page faults of fresh memory, which can be a third of its time.
+
+    glibc returns freed memory to the system, beyond twice the largest array that it has yet freed
+    (see M_MMAP_THRESHOLD in mallopt). This one is never touched, and costs nothing elsewhere.
+    """
+    np.empty(31 << 20, np.uint8)
 
 
 def action_major(shape: tuple[int, ...]) -> Floats:

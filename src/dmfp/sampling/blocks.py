@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from dmfp.arrays import Floats
+from dmfp.arrays import Floats, keep_freed_memory
 from dmfp.sampling.tally import Moments, Statistic, Tally
 from dmfp.sampling.variates import generator
 
@@ -55,7 +55,7 @@ class Experiment:
                     progress(tally.runs[0].draws)
                 yield tally
 
-        _keep_freed_memory()
+        keep_freed_memory()
         # Threads inside BLAS would fight ours, and change the rounding.
         with _libraries().limit(limits=1):
             workers = min(threads or default_threads(), len(blocks))
@@ -74,15 +74,6 @@ def default_threads() -> int:
     if stated.isdecimal() and int(stated):
         return int(stated)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _keep_freed_memory() -> None:
-    """Spare each block the page faults of fresh memory, which can be a third of its time.
-
-    glibc returns freed memory to the system, beyond twice the largest array that it has yet freed
-    (see M_MMAP_THRESHOLD in mallopt). This one is never touched, and costs nothing elsewhere.
-    """
-    np.empty(31 << 20, np.uint8)
 
 
 @cache

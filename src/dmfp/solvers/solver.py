@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from dmfp.arrays import Floats
+from dmfp.arrays import Floats, keep_freed_memory
 from dmfp.models.mdp import MDP
 from dmfp.models.transitions import SparseTransitions
 from dmfp.solvers.accuracy import Accuracy
@@ -47,6 +47,7 @@ class Solver:
     @cached_property
     def solution(self) -> Solution:
         """The values of the model itself, as a batch of one."""
+        keep_freed_memory()
         if self._optimal_schedule is not None:
             return self._optimal_schedule.solution
         start = None
