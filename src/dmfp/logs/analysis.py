@@ -30,7 +30,7 @@ from dmfp.logs.report.result import Analysis
 from dmfp.logs.settings import OWN_POLICIES
 from dmfp.models.belief import Belief
 from dmfp.paths import identity, located
-from dmfp.sampling.blocks import Progress
+from dmfp.sampling.blocks import Progress, one_blas_thread
 
 # Enough to place a 5% quantile within a tenth of an sd. An approximation is checked against this
 # many, and a large log's states get no more than fit STATE_SAMPLE_VALUES, down to this many.
@@ -126,7 +126,7 @@ def analyse(
     settings["log"] = identity(source) if isinstance(source, PATH) else None
 
     # Several of the functions give the same warnings, which are given once below.
-    with warnings.catch_warnings(action="ignore", category=DataWarning):
+    with warnings.catch_warnings(action="ignore", category=DataWarning), one_blas_thread():
         belief = _belief(source, assumed | reading)
         checked_method(method, checked_objective(belief, policy=None, **task), {})
         advice, checks = recommend(belief, **question), check(belief, **task)

@@ -14,9 +14,11 @@ from dmfp.logs.splits import KEPT, Deck, Split
 from dmfp.logs.uncertainty.plugin import PluginPolicy
 from dmfp.models.transitions import reciprocal
 
-# Partitions are added until the score is known to this share of the gain's sd.
-PRECISION = 0.1
-MIN_PARTITIONS, MAX_PARTITIONS = 4, 40
+# Partitions are added until the score is known to a share of the gain's sd: the fewest, and that
+# share. A small log's partitions are cheap, and vary too much for a few to show their spread.
+SMALL_LOG, LARGE_LOG = (8, 0.1), (4, 0.2)
+LARGE_FROM = 20_000  # distinct transitions
+MAX_PARTITIONS = 40
 
 
 def real_share(
@@ -33,6 +35,7 @@ def real_share(
     """
     belief, totals = logged.belief, np.zeros((0, 2))
     deck = Deck.of(belief.evidence)
+    fewest, precision = SMALL_LOG if len(belief.counts) < LARGE_FROM else LARGE_LOG
     while len(totals) < MAX_PARTITIONS:
         splits = deck.partition(rng)
         gains = [
@@ -43,11 +46,11 @@ def real_share(
         expected, confirmed = totals.T
         ratio = confirmed.sum() / expected.sum() if expected.sum() > 0 else 0.0
         share = _of_whole(ratio)
-        if len(totals) >= MIN_PARTITIONS and np.count_nonzero(expected) >= MIN_PARTITIONS:
+        if np.count_nonzero(expected) >= fewest:
             se = (
                 np.std(confirmed - ratio * expected, ddof=1) * np.sqrt(len(totals)) / expected.sum()
             )
-            if abs(_of_whole(ratio + se) - _of_whole(ratio - se)) / 2 <= PRECISION * sd(share):
+            if abs(_of_whole(ratio + se) - _of_whole(ratio - se)) / 2 <= precision * sd(share):
                 break
     return share
 

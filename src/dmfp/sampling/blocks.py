@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cache
 
@@ -56,8 +57,7 @@ class Experiment:
                 yield tally
 
         keep_freed_memory()
-        # Threads inside BLAS would fight ours, and change the rounding.
-        with _libraries().limit(limits=1):
+        with one_blas_thread():
             workers = min(threads or default_threads(), len(blocks))
             return Tally.merged(reporting(_in_order(self._block, blocks, workers)))
 
@@ -74,6 +74,11 @@ def default_threads() -> int:
     if stated.isdecimal() and int(stated):
         return int(stated)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """Threads inside BLAS fight ours, spin between small products, and change the rounding."""
+    return _libraries().limit(limits=1)
 
 
 @cache
