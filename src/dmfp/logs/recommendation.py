@@ -19,7 +19,7 @@ from dmfp.sampling.variates import generator
 CONFIRMED = 1.645  # standard deviations by which a gain must show within episodes
 # The luck in a gain is known only on average; this log's differs by about this share of it. Over
 # many choices it averages out, as the rows' own errors do.
-LUCK_ERROR = 0.35
+LUCK_ERROR = 0.7
 ONE_ROW = "A change seems to gain, but without one exceptional row of the log it would lose."
 UNCONFIRMED = (
     "The pooled rows favour a change, but outcomes differ between episodes or periods, and the "
