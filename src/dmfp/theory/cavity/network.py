@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import digamma
 
-from dmfp.arrays import Floats
+from dmfp.arrays import Floats, Integers
 from dmfp.models.belief import Belief
 from dmfp.models.transitions import SparseChain, reciprocal
 from dmfp.sampling.blocks import default_threads
@@ -43,7 +43,7 @@ class Network:
         # A state's self-loop is stored after its links.
         degrees = np.concatenate([block.degrees for block in self.blocks]) + 1
         index = np.int32 if degrees.sum() < 2**31 else np.int64
-        self._offsets = np.append(0, np.cumsum(degrees)).astype(index)
+        self._offsets: Integers = np.append(0, np.cumsum(degrees)).astype(index)
         self._is_link = np.ones(self._offsets[-1], bool)
         self._is_link[self._offsets[1:] - 1] = False
         self._targets = np.empty(self._offsets[-1], index)
