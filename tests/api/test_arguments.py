@@ -113,7 +113,7 @@ def test_every_form_of_a_policy_has_the_same_value(belief, tmp_path):
     ("policy", "message"),
     [
         ({"a": "x", "b": "z", "c": "x"}, "maps state 'b' to 'z'"),
-        ({"a": {"x": 1}}, "maps state 'a' to"),
+        ({"a": ["x"]}, "maps state 'a' to"),
         ({"a": "x", "b": "x"}, "state 'c'"),
         ({}, "states 'a', 'b', 'c'"),
         ("no such.csv", "no such.csv"),

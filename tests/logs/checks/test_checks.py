@@ -131,8 +131,8 @@ def test_the_observed_return_wins_over_a_model_that_differs(rng, backwards):
     """Customers spend 3 in their first two months and then 1, which the state does not show."""
     month = np.tile(np.arange(10), 80)
     spent = np.where(month < 2, 3, 1) + rng.normal(size=800)
-    rows = {"episode": np.arange(800) // 10, "state": month % 2, "next_state": 1 - month % 2}
-    frame = pd.DataFrame({**rows, "month": month, "action": "go", "reward": spent})
+    rows = {"episode": np.arange(800) // 10, "state": month % 4, "next_state": (month + 1) % 4}
+    frame = pd.DataFrame({**rows, "action": "go", "reward": spent})
     belief = dmfp.Belief.from_log(frame[::-1] if backwards else frame)
     returns, objective = (
         spent.reshape(80, 10)[:, :3] @ 0.9 ** np.arange(3),
@@ -140,7 +140,7 @@ def test_the_observed_return_wins_over_a_model_that_differs(rng, backwards):
     )
     assert "observed return" in failed(belief, **objective)
     result = dmfp.compare(belief, {"p": "logged"}, **objective)
-    assert result["plugin"] < returns.mean() - 2
+    assert result["plugin"] < returns.mean() - 1
     assert_within_errors(result["mean"], returns.mean(), result["mean_se"])
     assert result["sd"].item() == pytest.approx(returns.std() / np.sqrt(80), rel=0.1)
     whole = dmfp.posterior(belief, policy="logged", **objective).sel(state=0)

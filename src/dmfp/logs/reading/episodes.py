@@ -189,6 +189,10 @@ def _with_starts_first(table: Table, rows: TableRows) -> TableRows:
     follows = (rows.next_state[:-1] == rows.state[1:]) | begins[1:]
     if rows.count is None and follows.all() and begins.sum() == episode.max() + 1:
         return rows
+    backwards = np.lexsort((-np.arange(len(episode)), episode))
+    if rows.count is None and rows.time is None and _newest_first(rows, backwards):
+        table.notes.append("the episodes run from their last row to their first, and were turned")
+        return rows.take(backwards)
     starts, _ = _surplus(rows, episode)
     starts = starts[np.bincount(episode[starts])[episode[starts]] == 1]
     firsts = first_rows(episode)[episode[starts]]
@@ -203,6 +207,13 @@ def _with_starts_first(table: Table, rows: TableRows) -> TableRows:
     order = np.arange(len(episode))
     order[firsts[moved]], order[starts[moved]] = starts[moved], firsts[moved]
     return replace(rows.take(order), time=None)
+
+
+def _newest_first(rows: TableRows, backwards: Integers) -> bool:
+    """Whether the episodes' rows follow on only when they are read `backwards`."""
+    rows = replace(rows, subject=rows.episode)
+    forwards = sorting(rows.episode, None, len(rows))
+    return not _breaks(rows, backwards) and _breaks(rows, forwards) > 0
 
 
 def with_counted_starts(rows: TableRows) -> TableRows:
