@@ -156,14 +156,14 @@ studies:
   calibration:
     environments: [garnet, grid, replacement, river_swim]
     visits: [5, 15, 50] # median visits a pair, which set the length of the logs
-    logs: 50 # in each cell, for the default belief
+    logs: 70 # in each cell, for the default belief
     flat_logs: 15 # the first so many also get the flat prior
-    scored_logs: 6 # the first so many also get a recommendation, which is slow to score
+    scored_logs: 15 # the first so many also get a recommendation, which is slow to score
     draws: 200 # for each log
     # Panels of customers, all but the first and the last not Markov.
     panels: [markov, types, habits, faint_habits, habits_and_gain, memory, drift, skewed]
     episodes: [50] # in each log
-    panel_logs: 25
+    panel_logs: 50
 
   # What the advice truly gains, beside its published rivals, at three sizes of log in each world.
   advice:
