@@ -6,6 +6,9 @@ from dmfp.logs.log import Log
 from dmfp.logs.trajectories import simulated_logs
 from dmfp.models.environments import grid
 
+HEADER = "state,action,reward,next_state,done"
+CLEAN = f"{HEADER}\nlow,wait,0.5,high,0\nhigh,sell,1200.25,low,1\nlow,sell,-3,low,0\n"
+
 
 def log_of(text, done=True, episode=None):
     """Rows "state action reward next_state [count]" between commas. A ! marks the next as done."""

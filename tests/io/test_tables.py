@@ -1,7 +1,6 @@
 """Files as people save them give the result of a clean one, or one message that names the place."""
 
 import bz2
-import csv
 import gzip
 import io
 import lzma
@@ -12,15 +11,12 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from small_logs import CLEAN, HEADER
 
 import dmfp
 from dmfp.io.tables import labels, table, text_file
-from dmfp.io.tables.spreadsheet import as_text, csv_bytes
-from dmfp.logs.reading.policies import read_policy
 from dmfp.logs.reading.reader import read_log
 
-HEADER = "state,action,reward,next_state,done"
-CLEAN = f"{HEADER}\nlow,wait,0.5,high,0\nhigh,sell,1200.25,low,1\nlow,sell,-3,low,0\n"
 ROWS = [
     ("low", "wait", 0.5, "high", False),
     ("high", "sell", 1200.25, "low", True),
@@ -334,74 +330,6 @@ def test_limits_are_stated(saved, monkeypatch):
                 read_log(saved(CLEAN))
 
 
-MODEL = "state,action,next_state,probability,reward,done\n"
-
-
-def test_a_model_table_adds_repeated_rows_and_ends_at_done(saved):
-    rows = "s,loop,s,1,-1,0\ns,try,s,.25,-1,0\ns,try,s,.25,-1,0\ns,try,goal,.5,-1,1\n"
-    mdp = dmfp.MDP.from_table(saved(MODEL + rows))
-    assert dmfp.solve(mdp, discount=1).v.to_series().to_dict() == {"s": pytest.approx(-2)}
-    with pytest.raises(dmfp.NeverEndsError, match="never ends from state 's'"):
-        dmfp.solve(mdp, discount=1, policy=[[1, 0]])
-
-
-def test_faults_of_a_model_table(saved):
-    with pytest.raises(dmfp.InputError, match=r"line 3: .*state 't' and action 'a' sum to 0\.9"):
-        dmfp.MDP.from_table(saved(MODEL + "s,a,t,1,0,0\nt,a,s,.9,0,0\n"))
-    path = saved(MODEL + "s,a,t,1,3,0\n")
-    with pytest.raises(dmfp.InputError, match=r"line 2: .*'t'; that state has no rows"):
-        dmfp.MDP.from_table(path)
-    ending = dmfp.MDP.from_table(path, dead_ends="terminal")
-    assert dmfp.solve(ending, discount=1).v.values.tolist() == [3, 0]
-
-
-def test_policies(saved):
-    belief = dmfp.Belief.from_log(saved(CLEAN))
-
-    def read(content):
-        return read_policy(saved(content, "policy.csv"), belief)
-
-    policy, strangers = read("State;Action;p\nlow;wait;0,250\nlow;sell;0,750\nhigh;sell;1\nnew;x;1")
-    assert (policy.values.tolist(), strangers) == ([[1, 0], [0.75, 0.25]], ["new"])
-    for rows, message in {
-        "low,wait\nhigh,hold": "line 3: .*no such action; choose from 'sell', 'wait'",
-        "low,wait\nhigh,wait": "line 3: .*cannot be valued",
-        "low,wait\nlow,sell": "line 3: .*each state once",
-        "low,wait\nHigh,sell": "lists 'High', where the log has 'high'",
-        "elsewhere,wait": "none of the log's states",
-    }.items():
-        with pytest.raises(dmfp.InputError, match=message):
-            read("state,action\n" + rows)
-
-
-def test_written_labels_stay_text_in_a_spreadsheet_and_read_back(saved):
-    harmed = ["=1+1", "+a", "-x", "@a", "01", "1.0", "1e5", "10-12", "3/4", "MAR1", "true", "'01"]
-    plain = ["1", "-1", "0.5", "low", "s01", "may", "低", "X.B", "a,b", "NA"]
-    assert [as_text(label) for label in harmed + plain] == [f"'{x}" for x in harmed] + plain
-    frame = pd.DataFrame({"state": harmed + plain, "action": plain + harmed})
-    log = frame.assign(reward=1, next_state="1").to_csv(quoting=csv.QUOTE_ALL)
-    belief = dmfp.Belief.from_log(saved(log))
-    policy, _ = read_policy(saved(csv_bytes(frame, ("state", "action")), "policy.csv"), belief)
-    assert np.array_equal(policy, belief.space.available)
-
-
-def test_a_label_that_a_spreadsheet_would_part_is_quoted():
-    frame = pd.DataFrame({"state": ["a;=1+1", "b\t=1", 'c"'], "value": [0.5, np.nan, 1e20]})
-    written = csv_bytes(frame, ("state",))
-    assert written == b'state,value\r\n"a;=1+1",0.5\r\n"b\t=1",\r\n"c""",1e+20\r\n'
-
-
-def test_a_policy_may_cover_some_states_only(saved):
-    belief = dmfp.Belief.from_log(saved(CLEAN))
-    frame = pd.DataFrame({"state": ["low"], "action": ["wait"]})
-    for source in (saved("state,action\nlow,wait", "p.csv"), frame):
-        assert read_policy(source, belief)[0].values.tolist() == [[0, 0], [0, 1]]
-    moved = read_policy(frame.assign(share=0.5), belief)[0]
-    assert moved.values.tolist() == [[0, 0], [0.25, 0.75]]
-    with pytest.raises(dmfp.InputError, match=r"sum to 0\.4"):
-        read_policy(frame.assign(probability=0.4), belief)
-
-
 def test_a_stray_quote_in_a_long_file(saved):
     notes = 'low,wait,1,low,0,"two\nlines"\n' * 50_000
     log = read_log(saved(f'{HEADER},note\nlow,wait,1,low,0,5" pipe\n{notes}'))
@@ -480,25 +408,3 @@ def test_a_tuple_names_its_state():
     rows = {"state": [(0, 0), (0, 1)], "next_state": cells[::-1], "reward": [3, 0]}
     result = dmfp.compare(dmfp.Belief.from_log(rows), {"now": "logged"}, discount=0.5, start=(0, 0))
     assert result.plugin.item() == pytest.approx(4)
-
-
-def test_a_model_table_asks_about_a_misspelt_dead_end_and_warns_of_other_lookalikes(saved):
-    with pytest.raises(dmfp.InputError, match="are 'Low' and 'low' one state"):
-        dmfp.MDP.from_table(saved(MODEL + "low,a,Low,1,1,0\n"), dead_ends="terminal")
-    with pytest.warns(dmfp.DataWarning, match="'Low' and 'low' were read as different states"):
-        dmfp.MDP.from_table(saved(MODEL + "low,a,Low,1,1,0\nLow,a,low,1,1,0\n"))
-    with pytest.raises(dmfp.InputError, match=r"column 'reward' .*limit"):
-        dmfp.MDP.from_table(saved(MODEL + "s,a,s,1,1e308,0\n"))
-
-
-def test_a_policy_may_use_the_columns_of_its_log(saved):
-    log = saved("ward,score,drug,reward,done\nA,1,old,0,1\nA,1,new,1,1\nA,5,old,0,1\nB,1,old,0,1")
-    policy = pd.DataFrame({"ward": ["A"], "score": ["score<=2"], "drug": ["new"]})
-    for state, bins, label in (
-        ("ward", {}, "A"),
-        (["ward", "score"], {"score": [2]}, "ward=A & score<=2"),
-    ):
-        belief = dmfp.Belief.from_log(log, columns={"state": state, "action": "drug"}, bins=bins)
-        forms = {"own": policy, "usual": saved(f"state,action\n{label},new", "p.csv")}
-        values = dmfp.compare(belief, forms, discount=1, start=label, draws=2)["plugin"]
-        assert values.values.tolist() == [1, 1]
