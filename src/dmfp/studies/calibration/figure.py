@@ -10,7 +10,7 @@ from matplotlib.ticker import NullLocator
 from numpy.typing import ArrayLike
 
 from dmfp.arrays import Floats
-from dmfp.plotting.style import BLACK, BLUE, ERRORS, GREEN, GREY, ORANGE, PAGE_WIDTH, PINK, RED, SKY
+from dmfp.plotting.style import BLACK, BLUE, ERRORS, GREEN, GREY, ORANGE, PAGE_WIDTH, PINK, RED
 
 NOMINAL, MIN_COVERAGE = 0.9, 0.85
 NOMINAL_CLAIMS, MAX_CLAIMS = 0.05, 0.07
@@ -32,7 +32,7 @@ INTERVALS = {
     "episode_bootstrap": ("episode bootstrap", PINK, "s"),
     "model_bootstrap": ("model-based bootstrap", RED, "D"),
 }
-CLAIMANTS = {"recommended": ("recommended", GREEN, "^"), "given": ("given", SKY, "s")}
+CLAIMANTS = {"recommended": ("recommended", GREEN, "^"), "given": ("given", ORANGE, "s")}
 
 
 def draw(dataset: xr.Dataset) -> Figure:
