@@ -38,7 +38,7 @@ class Baseline:
         key = (objective.discount, objective.horizon, objective.temperature)
         if key not in belief.baselines:
             logged = PluginPolicy.logged(belief.valued_by(objective), objective)
-            if objective.discount == 1 and objective.horizon is None:
+            if objective.episodic:
                 logged.solver.graph.require_ending(belief.space.live, "the logged policy")
             belief.baselines.clear()
             belief.baselines[key] = cls(logged)
@@ -83,10 +83,8 @@ class Baseline:
 
     def policy(self, objective: Objective) -> PluginPolicy:
         """The objective's policy. Where it leaves nothing to choose, that is the logged one."""
-        policy, choice = (
-            PluginPolicy(self.belief, objective),
-            self.belief.space.live.sum(axis=-1) > 1,
-        )
+        policy = PluginPolicy(self.belief, objective)
+        choice = self.belief.space.live.sum(axis=-1) > 1
         fixed = objective.policy if objective.schedule is None else None
         if fixed is None:
             return policy if choice.any() else self.logged

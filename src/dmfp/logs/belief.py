@@ -85,7 +85,7 @@ class LogBelief(Belief):
 
     def valued_by(self, objective: Objective) -> "LogBelief":
         """Itself, unless the objective needs an end that the rows are too few to show."""
-        return self._ending if objective.discount == 1 and objective.horizon is None else self
+        return self._ending if objective.episodic else self
 
     @cached_property
     def _ending(self) -> "LogBelief":
@@ -186,6 +186,11 @@ def logged_policy(belief: LogBelief) -> tuple[Floats, Floats]:
     """The log's own action frequencies [state, action], and the counts behind them."""
     counts = belief.evidence.visits * belief.space.live
     return counts * reciprocal(counts.sum(axis=-1, keepdims=True)), counts
+
+
+def lead_over_logged(belief: LogBelief, by_pair: Floats) -> Floats:
+    """Values [state, action], less their state's mean under the log's action frequencies."""
+    return by_pair - np.vecdot(logged_policy(belief)[0], by_pair)[:, None]
 
 
 def _alpha(prior: PriorChoice, states: int) -> float:

@@ -1,7 +1,7 @@
 """Draws of several policies' values from the start states of a log."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -50,7 +50,6 @@ class LogComparison:
     block_size = BLOCK_DRAWS
 
     def __init__(self, baseline: Baseline, candidates: Sequence[Candidate], start: Start) -> None:
-        self.candidates = candidates
         self.plugin = np.array([each.policy.values @ start.mean for each in candidates])
         logged, remark = baseline.value(start)
         estimates = [logged, *(each.gain for each in candidates)]
@@ -90,7 +89,7 @@ class _Regret:
     """What the optimum of a drawn MDP gains over the best of the candidates in that MDP."""
 
     def __init__(self, baseline: Baseline, candidates: Sequence[Candidate], start: Start) -> None:
-        policies = [replace(each.policy, belief=baseline.fair_belief) for each in candidates]
+        policies = [each.policy.under(baseline.fair_belief) for each in candidates]
         self._optimum = DrawnOptimum(next(p for p in policies if p.objective.policy is None))
         self._start = start.mean
         self._policies = [(p.values @ start.mean, list(p.time_spent(start.mean))) for p in policies]

@@ -1,12 +1,10 @@
 """Draws of one policy's values in every state of a log, which agree with its comparison."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from dmfp.arrays import Floats, as_action_major
 from dmfp.logs.baseline import Baseline
-from dmfp.logs.belief import logged_policy
+from dmfp.logs.belief import lead_over_logged, logged_policy
 from dmfp.logs.comparison import Candidate
 from dmfp.logs.uncertainty.covariance import by_rows
 from dmfp.logs.uncertainty.influence import Estimate, Start
@@ -31,9 +29,7 @@ class LogPosterior:
 
     def __init__(self, baseline: Baseline, candidate: Candidate, start: Start) -> None:
         logged, asked = baseline.logged, candidate.policy
-        self.policy = policy = asked
-        if baseline.within and asked is not logged:
-            self.policy = policy = replace(asked, belief=baseline.fair_belief)
+        self.policy = policy = asked if asked is logged else asked.under(baseline.fair_belief)
         self.space, self._range = policy.belief.space, value_range(baseline.belief, asked.objective)
         self._response = LinearResponse(policy)
         self._optimum = DrawnOptimum(policy) if candidate.optimal else None
@@ -87,7 +83,7 @@ class LogPosterior:
 
         def errors(stage: Stage) -> tuple[Floats, Floats]:
             advantage = policy.advantage(stage)
-            spread = np.vecdot(logged, (advantage - np.vecdot(logged, advantage)[:, None]) ** 2)
+            spread = np.vecdot(logged, lead_over_logged(policy.belief, advantage) ** 2)
             choice_sd = np.sqrt(spread) * policy.as_logged(stage.policy)
             return as_action_major(np.sqrt(stage.errors.variance)) * of_pairs, choice_sd * of_choice
 

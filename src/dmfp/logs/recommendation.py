@@ -87,19 +87,16 @@ class Recommendation:
         gain, remark = baseline.gain(self.policy, start)
         if self.policy is baseline.logged:
             return gain, self.withheld
-        fair = baseline.fair_belief
-        logged, sd = (
-            replace(baseline.logged, belief=fair),
-            np.sqrt(baseline.covariance(gain).item()),
-        )
         if gain.value <= 0:
             return gain, remark
+        fair = baseline.fair_belief
+        logged, sd = baseline.logged.under(fair), np.sqrt(baseline.covariance(gain).item())
 
         def luck_error(luck: float) -> float:
             return float(min(LUCK_ERROR * luck, sd))
 
         share = real_share(
-            logged if baseline.within else baseline.logged,
+            logged,
             # Fewer rows show the same leads less clearly, so they are asked for less.
             lambda part: self._changed(fair, self._advise(part, np.sqrt(KEPT)).change),
             start.mean,
@@ -107,7 +104,7 @@ class Recommendation:
             generator(self.seed),
         )
         # The splits took the rows as independent. Where they are not, the noise is greater.
-        plain = Estimate.of(replace(self.policy, belief=fair), start) - Estimate.of(logged, start)
+        plain = Estimate.of(self.policy.under(fair), start) - Estimate.of(logged, start)
         noise = max(sd**2 / (by_rows(fair.evidence, [plain]).item() or np.inf), 1)
         luck = gain.value * (1 - share / (share + noise * (1 - share)))
         return replace(gain, value=gain.value - luck, own=luck_error(luck)), remark

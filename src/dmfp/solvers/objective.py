@@ -25,6 +25,11 @@ class Objective:
         """The iterations from 1 to the horizon."""
         return range(1, (self.horizon or 0) + 1)
 
+    @property
+    def episodic(self) -> bool:
+        """True at a discount of 1 with no horizon, where only a policy that ends has a value."""
+        return self.discount == 1 and self.horizon is None
+
     def policy_at(self, step: int) -> Floats | None:
         """The given policy's probabilities [state, action] at that step, counted from 0."""
         return self.policy if self.schedule is None else self.schedule.rule(step)

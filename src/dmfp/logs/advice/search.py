@@ -36,7 +36,7 @@ def advise(
     """
     mdp, temperature = belief.mean_mdp, objective.temperature
     logged, visits = logged_policy(belief)
-    graph = Graph(mdp) if objective.discount == 1 and objective.horizon is None else None
+    graph = Graph(mdp) if objective.episodic else None
     if graph:
         graph.require_ending(logged, "the logged policy")
     evaluator = Evaluator.of(mdp, objective.discount, objective.horizon, logged, start)

@@ -11,7 +11,7 @@ import pandas as pd
 from scipy.special import chdtrc, ndtr
 
 from dmfp.arrays import Floats, Integers
-from dmfp.logs.belief import logged_policy
+from dmfp.logs.belief import lead_over_logged
 from dmfp.logs.uncertainty.pair_errors import PairErrors
 from dmfp.models.transitions import reciprocal
 
@@ -46,7 +46,7 @@ class Residuals:
         rounding = ROUNDING * max(np.abs(errors.values).max(), np.abs(seen.reward).max())
         unit = 1 / sd if sd > rounding else 0.0
         q = seen.mean_reward + errors.expected
-        lead = q - np.vecdot(logged_policy(belief)[0], q)[:, None]
+        lead = lead_over_logged(belief, q)
         return cls(
             (evidence.rows.spread(centred) + evidence.rows.reward_deviation) * unit,
             evidence.rows.spread(seen.of_pair(scatter * reciprocal(seen.visits)) * unit**2),

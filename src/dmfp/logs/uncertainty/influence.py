@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from dmfp.arrays import Floats
-from dmfp.logs.belief import logged_policy
+from dmfp.logs.belief import lead_over_logged
 from dmfp.logs.evidence import Evidence
 from dmfp.logs.uncertainty.plugin import PluginPolicy
 from dmfp.models.transitions import reciprocal
@@ -35,12 +35,11 @@ class Influence:
     def of(cls, policy: PluginPolicy, arrivals: Floats | sparse.csr_array) -> "Influence":
         seen = policy.belief.evidence.transitions
         per_row = reciprocal(seen.visits.sum(axis=-1))
-        logged = logged_policy(policy.belief)[0]
         transitions = np.zeros(len(seen.pair))
         taken, unseen = np.zeros((2, *seen.shape))
         for stage, time in policy.time_spent(arrivals):
             occupancy, advantage = time[:, None] * stage.policy, policy.advantage(stage)
-            advantage = advantage - np.vecdot(logged, advantage)[:, None]
+            advantage = lead_over_logged(policy.belief, advantage)
             transitions += seen.of_pair(occupancy) * stage.errors.pull
             transitions += seen.of_pair(
                 (time * policy.as_logged(stage.policy) * per_row)[:, None] * advantage

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from dmfp.arrays import Floats
-from dmfp.logs.belief import LogBelief, logged_policy
+from dmfp.logs.belief import LogBelief, lead_over_logged
 from dmfp.models.transitions import reciprocal
 from dmfp.solvers.objective import Objective
 
@@ -69,7 +69,7 @@ class PairErrors:
         belief, anywhere = self.belief, self.discount * self.values
         spread = anywhere.var() + (anywhere.mean() - self.expected) ** 2
         q = belief.reward_mean + self.expected
-        lead = q - np.vecdot(logged_policy(belief)[0], q)[:, None]
+        lead = lead_over_logged(belief, q)
         scatter = (
             np.maximum(self.pooled_variance, lead**2 / 2) + belief.prior * len(anywhere) * spread
         )

@@ -53,6 +53,10 @@ class PluginPolicy:
         asked = (objective.discount, objective.horizon, logged_policy(belief)[0])
         return cls(belief, Objective(*asked, objective.temperature), 1.0)
 
+    def under(self, belief: LogBelief) -> "PluginPolicy":
+        """The same policy in that belief's model. Its own belief needs no second solve."""
+        return self if belief is self.belief else replace(self, belief=belief)
+
     @cached_property
     def solver(self) -> Solver:
         return Solver.of(self.belief.mean_mdp, self.objective)

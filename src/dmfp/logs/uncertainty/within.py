@@ -13,7 +13,7 @@ from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
 
 from dmfp.arrays import Floats, Integers
-from dmfp.logs.belief import LogBelief, logged_policy
+from dmfp.logs.belief import LogBelief, lead_over_logged
 from dmfp.logs.uncertainty.influence import Estimate, Influence, Start
 from dmfp.logs.uncertainty.pair_errors import PairErrors
 from dmfp.logs.uncertainty.plugin import PluginPolicy
@@ -56,12 +56,12 @@ class WithinGroups:
         """The belief whose actions lead by what they do within groups. The logged values stay."""
         pooled, seen = self.logged.belief, self.evidence.transitions
         shown = seen.mean_reward + typical_errors(self.logged, self.start).expected
-        change = self._about_logged(self._by_pair(self._fit[0]) - shown)
+        change = lead_over_logged(pooled, self._by_pair(self._fit[0]) - shown) * pooled.space.live
         return pooled.with_transitions(replace(seen, reward=seen.reward + seen.of_pair(change)))
 
     def gain(self, policy: PluginPolicy, start: Start) -> tuple[Estimate, float]:
         """The policy's gain within groups, and the share of its changes that they cannot judge."""
-        policy, usual = (replace(each, belief=self.belief) for each in (policy, self.logged))
+        policy, usual = (each.under(self.belief) for each in (policy, self.logged))
         seen = self.belief.evidence.transitions
         moved, pull, modelled = np.zeros(seen.shape), np.zeros(len(seen.pair)), 0.0
         for (stage, time), logged in zip(policy.time_spent(start.mean), usual.stages, strict=True):
@@ -99,7 +99,7 @@ class WithinGroups:
         levelled += np.average(seen.mean_reward - levelled, weights=seen.visits)
         change = seen.of_pair((levelled - seen.mean_reward) * pooled.space.live)
         neutral = pooled.with_transitions(replace(seen, reward=seen.reward + change))
-        errors = typical_errors(replace(self.logged, belief=neutral), self.start)
+        errors = typical_errors(self.logged.under(neutral), self.start)
         onward = errors.surprise + seen.of_pair(errors.expected - errors.values[:, None])
         return self._regressed(rewards + self.evidence.rows.spread(onward))
 
@@ -127,10 +127,6 @@ class WithinGroups:
     def _by_pair(self, coefficients: Floats) -> Floats:
         visits = self.evidence.visits
         return coefficients[: visits.size].reshape(visits.shape)
-
-    def _about_logged(self, by_pair: Floats) -> Floats:
-        belief = self.logged.belief
-        return (by_pair - np.vecdot(logged_policy(belief)[0], by_pair)[:, None]) * belief.space.live
 
 
 def typical_errors(policy: PluginPolicy, start: Floats) -> PairErrors:

@@ -50,7 +50,7 @@ class Trial:
         assert objective.policy is not None
         logged, given = logged_policy(belief)[0], objective.policy[belief.space.states]
         given = given * ~(given * ~belief.space.live).any(axis=-1, keepdims=True)
-        if objective.discount == 1 and objective.horizon is None:
+        if objective.episodic:
             completed = np.where(given.any(axis=-1, keepdims=True), given, logged)
             given[Graph(belief.mean_mdp).trapped(completed)] = 0
         completed = np.where(given.any(axis=-1, keepdims=True), given, logged)
